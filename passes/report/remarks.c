@@ -1,0 +1,22 @@
+#include "report/remarks.h"
+
+#include "bridge/diagnostics.h"
+
+static wf_severity severity_of(wf_status status) {
+  switch (status) {
+  case WF_STATUS_UNSAFE: return WF_SEVERITY_WARNING;
+  case WF_STATUS_INCOMPLETE: return WF_SEVERITY_MISSED;
+  case WF_STATUS_ERROR: return WF_SEVERITY_ERROR;
+  default: return WF_SEVERITY_REMARK;
+  }
+}
+
+void wf_emit_remarks(wf_arena *arena, const wf_outcome *outcome) {
+  WF_EACH (finding, outcome->findings) {
+    const wf_place *place = finding->second.place.line ? &finding->second.place : &outcome->place;
+    const char *hint = place->line ? "" : " (compile with -gline-tables-only to see source lines)";
+    const char *text = wf_format(arena, "warpfence: %s%s", finding->message, hint);
+    wf_diagnose(outcome->kernel, place->location, severity_of(finding->status), wf_rule_name(finding->rule),
+                text);
+  }
+}

@@ -1,0 +1,1 @@
+target_sources(warpfence PRIVATE arena.c map.c)
