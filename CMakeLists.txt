@@ -1,21 +1,42 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpfence VERSION 0.1.0 LANGUAGES C CXX)
+project(warpfence VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "LLVM pass plugin that repairs synchronisation and shared-memory faults in CUDA")
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+option(WARPFENCE_TESTS "Build the tests and benchmarks, if their tools are found" ${PROJECT_IS_TOP_LEVEL})
+option(WARPFENCE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(WARPFENCE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+  endif()
 endif()
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+include(cmake/Llvm.cmake)
+include(cmake/CompileOptions.cmake)
 
 # LLVM's symbols come from the process that loads the plugin, so it is not linked in.
 add_library(warpfence MODULE)
 set_target_properties(warpfence PROPERTIES
-  C_STANDARD 17 C_EXTENSIONS OFF CXX_STANDARD 17
   C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(warpfence PRIVATE passes plugin)
-target_include_directories(warpfence SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(warpfence PRIVATE WF_VERSION="${PROJECT_VERSION}")
-target_compile_options(warpfence PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(warpfence PRIVATE warpfence_options)
 
 add_subdirectory(plugin)
 add_subdirectory(passes)
+
+if(WARPFENCE_TESTS)
+  include(cmake/TestTools.cmake)
+  if(WARPFENCE_MISSING_TOOLS)
+    message(STATUS "warpfence: no tests without ${WARPFENCE_MISSING_TOOLS}; ./dev test installs them")
+  else()
+    enable_testing()
+    foreach(folder tools test bench)
+      if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+      endif()
+    endforeach()
+  endif()
+endif()
