@@ -1,1 +1,1 @@
-target_sources(warpfence PRIVATE outcome.c)
+target_sources(warpfence PRIVATE outcome.c working_copy.c)

@@ -1,0 +1,201 @@
+// Callees are prepared before their callers, so each body is simplified once however often it is inlined.
+#include "model/working_copy.h"
+
+#include "bridge/scratch.h"
+#include "model/llvm.h"
+#include "support/map.h"
+
+#include <llvm-c/DebugInfo.h>
+
+enum {
+  MAX_INSTRUCTIONS = 1000000,
+  MAX_CALL_DEPTH = 400,
+  MAX_ROUNDS = 8, // each resolves one more level of function pointers
+  MAX_CLEANUP_CHAIN = 64,
+};
+
+typedef struct prepared {
+  LLVMValueRef copy;
+  uint64_t size;
+  bool in_progress;
+} prepared;
+
+struct wf_workshop {
+  wf_arena arena;
+  wf_scratch *scratch;
+  wf_map functions;            // original -> prepared
+  wf_map recursive;            // originals that stay calls
+  WF_VEC(LLVMValueRef) tagged; // tag - 1 -> original instruction
+};
+
+wf_workshop *wf_workshop_open(LLVMModuleRef module) {
+  wf_arena arena = {0};
+  wf_workshop *workshop = WF_NEW(&arena, wf_workshop);
+  workshop->arena = arena;
+  workshop->scratch = wf_scratch_create(module);
+  return workshop;
+}
+
+void wf_workshop_close(wf_workshop *workshop) {
+  wf_scratch_destroy(workshop->scratch);
+  wf_arena arena = workshop->arena;
+  wf_arena_free(&arena);
+}
+
+static bool is_marker(LLVMValueRef call) {
+  LLVMValueRef callee = wf_callee_of(call);
+  return callee && LLVMGetIntrinsicID(callee) &&
+         (wf_starts_with(wf_name_of(callee), "llvm.lifetime.") ||
+          wf_starts_with(wf_name_of(callee), "llvm.experimental.noalias."));
+}
+
+static bool is_stack_slot(LLVMValueRef pointer) {
+  if (LLVMIsAAddrSpaceCastInst(pointer)) pointer = LLVMGetOperand(pointer, 0);
+  return LLVMIsAAllocaInst(pointer) != NULL;
+}
+
+static int tag(void *context, LLVMValueRef instruction) {
+  wf_workshop *workshop = context;
+  bool wanted = true;
+  switch (LLVMGetInstructionOpcode(instruction)) {
+  case LLVMLoad: wanted = !is_stack_slot(LLVMGetOperand(instruction, 0)); break;
+  case LLVMStore: wanted = !is_stack_slot(LLVMGetOperand(instruction, 1)); break;
+  case LLVMCall:
+    if (is_marker(instruction)) return WF_TAG_DROP;
+    break;
+  case LLVMAtomicRMW:
+  case LLVMAtomicCmpXchg:
+  case LLVMFence: break;
+  default: wanted = LLVMIsATerminatorInst(instruction) != NULL;
+  }
+  if (!wanted) return WF_TAG_NONE;
+  WF_PUSH(&workshop->arena, workshop->tagged, instruction);
+  return (int)workshop->tagged.count;
+}
+
+static bool is_jump(LLVMValueRef instruction) {
+  return LLVMIsABranchInst(instruction) && !LLVMIsConditional(instruction);
+}
+
+// Where a block that only switches on the contents of `slot` goes when that holds `value`.
+static LLVMBasicBlockRef dispatch_target(LLVMBasicBlockRef block, LLVMValueRef slot, LLVMValueRef value) {
+  LLVMValueRef load = LLVMGetFirstInstruction(block), branch = LLVMGetNextInstruction(load);
+  if (!LLVMIsALoadInst(load) || LLVMGetOperand(load, 0) != slot || !LLVMIsASwitchInst(branch)) return NULL;
+  if (LLVMGetOperand(branch, 0) != load || LLVMGetNextUse(LLVMGetFirstUse(load))) return NULL;
+  if (LLVMTypeOf(load) != LLVMTypeOf(value)) return NULL;
+  for (unsigned i = 1; i < LLVMGetNumSuccessors(branch); ++i)
+    if (LLVMGetSwitchCaseValue(branch, i) == value) return LLVMGetSuccessor(branch, i);
+  return LLVMGetSwitchDefaultDest(branch);
+}
+
+// Clang leaves a scope by storing a number and jumping to a shared block that switches on it. That mixes
+// `break`, `continue` and `return` into paths that no thread takes, so each jump is sent straight to its
+// goal.
+static void bypass_cleanups(LLVMBasicBlockRef block) {
+  LLVMValueRef jump = LLVMGetBasicBlockTerminator(block), store = LLVMGetPreviousInstruction(jump);
+  if (!is_jump(jump) || !store || !LLVMIsAStoreInst(store)) return;
+  LLVMValueRef value = LLVMGetOperand(store, 0), slot = LLVMGetOperand(store, 1);
+  if (!LLVMIsAConstantInt(value) || !is_stack_slot(slot)) return;
+  LLVMBasicBlockRef at = LLVMGetSuccessor(jump, 0);
+  for (unsigned steps = 0; at && steps < MAX_CLEANUP_CHAIN; ++steps) {
+    LLVMValueRef first = LLVMGetFirstInstruction(at);
+    at = is_jump(first) ? LLVMGetSuccessor(first, 0) : dispatch_target(at, slot, value);
+    if (at && !is_jump(first) && !LLVMIsAPHINode(LLVMGetFirstInstruction(at))) LLVMSetSuccessor(jump, 0, at);
+  }
+}
+
+static uint64_t size_of(LLVMValueRef function) {
+  uint64_t size = 0;
+  WF_EACH_BLOCK (block, function)
+    WF_EACH_INSTRUCTION (instruction, block) ++size;
+  return size;
+}
+
+static const prepared *prepare(wf_workshop *workshop, LLVMValueRef function, unsigned depth);
+
+// The user's function that a call in a copy can be replaced by, or null.
+static LLVMValueRef inlinable_callee(const wf_workshop *workshop, LLVMValueRef call) {
+  LLVMValueRef callee = wf_callee_of(call);
+  LLVMValueRef original = callee ? wf_original_global(workshop, callee) : NULL;
+  if (!original || LLVMIsDeclaration(original)) return NULL;
+  return LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(callee) ? original : NULL;
+}
+
+// Returns whether anything was inlined.
+static bool inline_calls(wf_workshop *workshop, prepared *self, unsigned depth) {
+  wf_arena arena = {0};
+  WF_VEC(LLVMValueRef) calls = {0};
+  WF_EACH_BLOCK (block, self->copy)
+    WF_EACH_INSTRUCTION (instruction, block)
+      if (inlinable_callee(workshop, instruction)) WF_PUSH(&arena, calls, instruction);
+  bool inlined = false;
+  // Last to first, so that splitting a block at a call moves few instructions.
+  for (uint32_t i = calls.count; i-- > 0 && self->size <= MAX_INSTRUCTIONS;) {
+    LLVMValueRef original = inlinable_callee(workshop, calls.at[i]);
+    if (depth >= MAX_CALL_DEPTH || wf_map_find(&workshop->recursive, original)) continue;
+    const prepared *callee = prepare(workshop, original, depth + 1);
+    if (callee->in_progress) {
+      wf_map_link(&workshop->arena, &workshop->recursive, original, original);
+      continue;
+    }
+    self->size += callee->size;
+    if (self->size <= MAX_INSTRUCTIONS) inlined |= wf_inline_call(calls.at[i]);
+  }
+  wf_arena_free(&arena);
+  return inlined;
+}
+
+static void build(wf_workshop *workshop, prepared *self, LLVMValueRef function, unsigned depth) {
+  *self =
+      (prepared){.copy = wf_scratch_clone(workshop->scratch, function, tag, workshop), .in_progress = true};
+  WF_EACH_BLOCK (block, self->copy) bypass_cleanups(block);
+  for (unsigned round = 0; round < MAX_ROUNDS; ++round) {
+    bool inlined = inline_calls(workshop, self, depth);
+    if (self->size > MAX_INSTRUCTIONS || (round && !inlined)) break;
+    wf_scratch_simplify(workshop->scratch, self->copy);
+    self->size = size_of(self->copy);
+  }
+  self->in_progress = false;
+}
+
+static prepared *entry_for(wf_workshop *workshop, LLVMValueRef function) {
+  prepared *entry = wf_map_find(&workshop->functions, function);
+  if (!entry) {
+    entry = WF_NEW(&workshop->arena, prepared);
+    wf_map_link(&workshop->arena, &workshop->functions, function, entry);
+  }
+  return entry;
+}
+
+static const prepared *prepare(wf_workshop *workshop, LLVMValueRef function, unsigned depth) {
+  prepared *entry = entry_for(workshop, function);
+  if (!entry->copy) build(workshop, entry, function, depth);
+  return entry;
+}
+
+LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel) {
+  prepared *entry = entry_for(workshop, kernel);
+  build(workshop, entry, kernel, 0);
+  if (entry->size > MAX_INSTRUCTIONS) return NULL;
+  wf_split_critical_edges(entry->copy);
+  return entry->copy;
+}
+
+LLVMValueRef wf_original_global(const wf_workshop *workshop, LLVMValueRef global) {
+  return wf_scratch_original(workshop->scratch, global);
+}
+
+LLVMValueRef wf_tagged_instruction(const wf_workshop *workshop, LLVMMetadataRef tag) {
+  unsigned line = tag ? LLVMDILocationGetLine(tag) : 0;
+  return line && line <= workshop->tagged.count ? workshop->tagged.at[line - 1] : NULL;
+}
+
+wf_origin wf_origin_of(const wf_workshop *workshop, wf_arena *arena, LLVMMetadataRef tag) {
+  wf_origin origin = {0};
+  for (; tag; tag = LLVMDILocationGetInlinedAt(tag)) {
+    LLVMValueRef instruction = wf_tagged_instruction(workshop, tag);
+    if (!instruction) return (wf_origin){0};
+    WF_PUSH(arena, origin, instruction);
+  }
+  return origin;
+}
