@@ -2,6 +2,7 @@
 #include "pipeline.h"
 
 #include "model/outcome.h"
+#include "report/folder.h"
 #include "report/remarks.h"
 
 #include <llvm-c/Core.h>
@@ -18,6 +19,7 @@ bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
        function = LLVMGetNextFunction(function))
     if (is_kernel(function)) WF_PUSH(&arena, outcomes, (wf_outcome){.kernel = function});
   WF_EACH (outcome, outcomes) wf_emit_remarks(&arena, outcome);
+  wf_write_reports(&arena, module, options, &outcomes);
   wf_arena_free(&arena);
   return false;
 }

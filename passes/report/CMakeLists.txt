@@ -1,1 +1,2 @@
-target_sources(warpfence PRIVATE remarks.c)
+target_sources(warpfence PRIVATE
+  excerpt.c folder.c html.c json.c picture.c remarks.c report.c sarif.c style.c text.c)

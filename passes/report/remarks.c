@@ -1,6 +1,7 @@
 #include "report/remarks.h"
 
 #include "bridge/diagnostics.h"
+#include "report/report.h"
 
 static wf_severity severity_of(wf_status status) {
   switch (status) {
@@ -13,8 +14,8 @@ static wf_severity severity_of(wf_status status) {
 
 void wf_emit_remarks(wf_arena *arena, const wf_outcome *outcome) {
   WF_EACH (finding, outcome->findings) {
-    const wf_place *place = finding->second.place.line ? &finding->second.place : &outcome->place;
-    const char *hint = place->line ? "" : " (compile with -gline-tables-only to see source lines)";
+    const wf_place *place = wf_finding_place(outcome, finding);
+    const char *hint = place->line ? "" : " (compile with " WF_LINES_FLAG " to see source lines)";
     const char *text = wf_format(arena, "warpfence: %s%s", finding->message, hint);
     wf_diagnose(outcome->kernel, place->location, severity_of(finding->status), wf_rule_name(finding->rule),
                 text);

@@ -1,0 +1,83 @@
+# What users link, whether from an installed copy or through FetchContent, and the rules that install it.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# Sets `result` to the flags that run the plugin at `path`.
+function(warpfence_user_flags result path)
+  set(${result}
+    "-fpass-plugin=${path}"
+    # Lists the plugin in the object's depfile, so that a new plugin recompiles its users.
+    "-Xclang=-fdepfile-entry=${path}"
+    # warpfence has no remarks of this kind, but asking for them makes clang track source lines, and
+    # unlike -gline-tables-only it adds nothing to the output.
+    -Rpass-analysis=warpfence
+    PARENT_SCOPE)
+endfunction()
+
+add_library(warpfence_headers INTERFACE)
+add_library(warpfence::headers ALIAS warpfence_headers)
+set_target_properties(warpfence_headers PROPERTIES EXPORT_NAME headers)
+set(headers "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_include_directories(warpfence_headers INTERFACE "${headers}")
+
+set_target_properties(warpfence PROPERTIES EXPORT_NAME module)
+add_library(warpfence::module ALIAS warpfence)
+
+add_library(warpfence_plugin INTERFACE)
+add_library(warpfence::plugin ALIAS warpfence_plugin)
+set_target_properties(warpfence_plugin PROPERTIES EXPORT_NAME plugin)
+add_dependencies(warpfence_plugin warpfence)
+warpfence_user_flags(flags "$<TARGET_FILE:warpfence>")
+list(TRANSFORM flags REPLACE ".+" "$<$<COMPILE_LANGUAGE:CUDA>:\\0>")
+target_compile_options(warpfence_plugin INTERFACE ${flags})
+target_link_libraries(warpfence_plugin INTERFACE warpfence_headers)
+
+set(package "${PROJECT_BINARY_DIR}/package")
+configure_file(cmake/package/clang-cuda.cmake.in "${package}/clang-cuda.cmake" @ONLY)
+configure_file(cmake/package/WarpfenceCuda.cmake "${package}" COPYONLY)
+include(cmake/package/WarpfenceCommands.cmake)
+_warpfence_start("${package}" ${WARPFENCE_LLVM_MAJOR})
+
+if(NOT WARPFENCE_INSTALL)
+  return()
+endif()
+
+set(package_destination "${CMAKE_INSTALL_LIBDIR}/cmake/warpfence")
+configure_package_config_file(cmake/package/warpfenceConfig.cmake.in "${package}/warpfenceConfig.cmake"
+  INSTALL_DESTINATION "${package_destination}")
+write_basic_package_version_file("${package}/warpfenceConfigVersion.cmake" COMPATIBILITY SameMajorVersion)
+
+block()
+  file(RELATIVE_PATH libdir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+  file(RELATIVE_PATH includedir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  file(RELATIVE_PATH prefix_from_pkgconfig "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
+  string(REGEX REPLACE "/$" "" prefix_from_pkgconfig "${prefix_from_pkgconfig}")
+  warpfence_user_flags(pkgconfig_flags "\${plugin}")
+  list(JOIN pkgconfig_flags " " pkgconfig_flags)
+  configure_file(cmake/package/warpfence.pc.in "${package}/warpfence.pc" @ONLY)
+endblock()
+
+install(TARGETS warpfence warpfence_headers warpfence_plugin EXPORT warpfenceTargets
+  LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(EXPORT warpfenceTargets NAMESPACE warpfence:: DESTINATION "${package_destination}")
+install(DIRECTORY include/warpfence TYPE INCLUDE)
+install(FILES
+  "${package}/warpfenceConfig.cmake" "${package}/warpfenceConfigVersion.cmake" "${package}/clang-cuda.cmake"
+  cmake/package/WarpfenceCommands.cmake cmake/package/WarpfenceCuda.cmake
+  DESTINATION "${package_destination}")
+install(FILES "${package}/warpfence.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_PACKAGE_FILE_NAME
+    "warpfence-${PROJECT_VERSION}-llvm${WARPFENCE_LLVM_MAJOR}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+  set(CPACK_PACKAGE_CONTACT "The warpfence project")
+  set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+  set(CPACK_PACKAGE_DESCRIPTION "Loaded with clang -fpass-plugin=libwarpfence.so.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${WARPFENCE_LLVM_MAJOR}")
+  include(CPack)
+endif()
