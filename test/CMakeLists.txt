@@ -1,0 +1,10 @@
+add_subdirectory(executor)
+
+# Makes a folder of lit tests one ctest test.
+function(warpfence_add_lit_folder folder)
+  add_test(NAME lit.${folder}
+    COMMAND "${WARPFENCE_LIT}" --succinct --verbose "${PROJECT_BINARY_DIR}/test/${folder}")
+endfunction()
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+warpfence_add_lit_folder(machine)
