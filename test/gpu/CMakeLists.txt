@@ -118,7 +118,7 @@ function(add_gemm name arch instruction)
     --cuda-host-only --cuda-gpu-arch=${arch} "-I${CORPUS_DIR}/cutlass" -DGEMM=${arg_HOST}
     "${CMAKE_CURRENT_SOURCE_DIR}/cutlass_gemm.cu" -x none ${cudart} -o ${name})
   list(TRANSFORM arg_FAULTS REPLACE "(.*)=.*" "${name}.\\1.cubin" OUTPUT_VARIABLE cubins)
-  add_gpu_test(${name} "${name};${name}.host" "${runs}" "${CMAKE_CURRENT_BINARY_DIR}/${name}" ${cubins})
+  add_gpu_test(${name} "${name};${name}.host" "${runs}" env ./${name} ${cubins})
 endfunction()
 
 add_gemm(sm90_gemm sm_90a wgmma.mma_async HOST Hopper

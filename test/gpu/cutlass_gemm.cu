@@ -6,6 +6,13 @@
 
 #include <vector>
 
+// CUTLASS's only direct call of the driver. Linking libcuda for it would stop the test from starting, and so
+// from showing as skipped, on a machine with no driver.
+CUresult cuDriverGetVersion(int *version) {
+  CHECK(cudaDriverGetVersion(version));
+  return CUDA_SUCCESS;
+}
+
 namespace {
 
 using Kernel = corpus::GEMM::Kernel;

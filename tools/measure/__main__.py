@@ -1,0 +1,112 @@
+"""Measures warpfence on the CUDA files of a compile_commands.json: noise, misses, time and scaling."""
+
+import argparse
+import json
+import os
+import re
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import asdict
+from pathlib import Path
+
+from database import Unit, read_units
+from executor import Executor
+from process import Failure
+from scaling import SHAPES, measure_growth
+from survey import Settings, Survey, survey_unit
+from table import format_table
+from toolchain import Toolchain
+
+DETAILS_VERSION = 1
+
+
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a regular expression: {error}") from error
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tools/measure", description=__doc__)
+    add = parser.add_argument
+    add("database", type=Path, help="a compile_commands.json with clang or nvcc commands")
+    add("--plugin", type=Path, default=Path("build/libwarpfence.so"), help="default: %(default)s")
+    add("--llvm-bin", type=Path, default=Path("/usr/lib/llvm-22/bin"), help="default: %(default)s")
+    add("--only", type=pattern, default="", metavar="REGEX", help="only the files whose path matches")
+    add("--mutants", type=count, default=4, metavar="N", help="at most N a kernel (default: %(default)s)")
+    add("--launches", type=Path, metavar="FILE", help="how to run kernels, so that mutants can be judged")
+    add("--executor", type=Path, default=Path("build/ptxrun"), help="default: %(default)s")
+    add(
+        "--repeats", type=count, default=3, metavar="N", help="timing runs; 0 for none (default: %(default)s)"
+    )
+    add("--scaling", action="store_true", help="also time generated kernels of growing size")
+    add("--cache", type=Path, metavar="DIR", help="keep parsed files here; empty it when a header changes")
+    add("--details", type=Path, metavar="FILE", help="write every kernel's and mutant's result as JSON")
+    add("-j", "--jobs", type=count, default=os.cpu_count(), metavar="N", help="files at a time")
+    return parser.parse_args()
+
+
+def progress(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def survey_all(tools: Toolchain, settings: Settings, units: list[Unit], jobs: int) -> list[Survey]:
+    pool = ThreadPoolExecutor(max(1, jobs))
+    try:
+        futures = [pool.submit(survey_unit, tools, settings, unit) for unit in units]
+        for done, future in enumerate(as_completed(futures), 1):
+            survey = future.result()
+            mutants = sum(len(kernel.mutants) for kernel in survey.kernels)
+            summary = survey.failure or f"{len(survey.kernels)} kernels, {mutants} mutants"
+            progress(f"[{done}/{len(units)}] {survey.source}: {summary}")
+        return [future.result() for future in futures]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def measure(arguments: argparse.Namespace, work: Path) -> bool:
+    """Prints the table, and says whether every file could be measured."""
+    units = [unit for unit in read_units(arguments.database) if arguments.only.search(str(unit.source))]
+    if not units:
+        raise Failure(f"{arguments.database} has no CUDA file to measure")
+    tools = Toolchain(arguments.llvm_bin, arguments.plugin, work)
+    executor = Executor(tools, arguments.executor, arguments.launches) if arguments.launches else None
+
+    # A child's peak memory starts from its parent's, so this comes before any module is loaded here.
+    growths = []
+    for shape in SHAPES if arguments.scaling else ():
+        progress(f"scaling: {shape}")
+        growths.append(measure_growth(tools, shape, max(1, arguments.repeats)))
+
+    surveys = survey_all(
+        tools, Settings(executor, arguments.mutants, arguments.repeats), units, arguments.jobs
+    )
+    print(format_table(surveys, growths))
+    if arguments.details:
+        details = {"version": DETAILS_VERSION, "files": [asdict(survey) for survey in surveys]}
+        arguments.details.write_text(json.dumps(details, indent=1))
+    return not any(survey.failure for survey in surveys)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            return 0 if measure(arguments, arguments.cache or Path(scratch)) else 1
+    except (Failure, OSError) as failure:
+        progress(f"error: {failure}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

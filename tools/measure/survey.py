@@ -1,0 +1,78 @@
+"""Everything that is measured on one translation unit."""
+
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from database import Unit
+from executor import Executor
+from mutation import Mutant, Subject, choose_sites, try_mutant
+from process import Failure
+from toolchain import Toolchain, Verdict
+
+
+@dataclass(frozen=True)
+class Settings:
+    executor: Executor | None
+    mutants_per_kernel: int
+    repeats: int
+
+
+@dataclass
+class Kernel:
+    symbol: str
+    outcome: Verdict
+    uses_shared_memory: bool
+    # Whether the executor saw a fault in the kernel as written, and whether the plugin's output computes the
+    # same; None where that could not be run.
+    original_fault: str | None = None
+    result_kept: bool | None = None
+    mutants: list[Mutant] = field(default_factory=list)
+
+
+@dataclass
+class Survey:
+    source: str
+    failure: str | None = None
+    compile_seconds: float = 0.0
+    plugin_seconds: float | None = None
+    kernels: list[Kernel] = field(default_factory=list)
+
+
+def survey_kernel(
+    tools: Toolchain, settings: Settings, unit: Unit, bitcode: Path, symbol: str, outcome: Verdict
+) -> Kernel:
+    with tempfile.TemporaryDirectory() as folder:
+        alone, repaired = Path(folder, "kernel.bc"), Path(folder, "repaired.bc")
+        with tools.open(bitcode) as module:
+            module.keep_only(symbol)
+            module.write(alone)
+            kernel = Kernel(symbol, outcome, module.has_shared_memory())
+        launch = settings.executor.launch(unit, symbol) if settings.executor else None
+        original = launch.run(alone) if launch else None
+        if original and not original.faultless:
+            kernel.original_fault = original.fault
+            original = None
+        if launch and original and outcome.repaired_or_warned:
+            tools.verdicts(alone, repaired)
+            kernel.result_kept = launch.run(repaired) == original
+        subject = Subject(symbol, alone, launch, original)
+        if settings.mutants_per_kernel:
+            chosen = choose_sites(tools, subject, settings.mutants_per_kernel)
+            kernel.mutants = [try_mutant(tools, subject, index) for index in chosen]
+    return kernel
+
+
+def survey_unit(tools: Toolchain, settings: Settings, unit: Unit) -> Survey:
+    survey = Survey(str(unit.source))
+    try:
+        compiled = tools.compile(unit)
+        survey.compile_seconds = compiled.seconds
+        for symbol, outcome in tools.verdicts(compiled.bitcode).items():
+            if outcome.verdict != "skipped":
+                survey.kernels.append(survey_kernel(tools, settings, unit, compiled.bitcode, symbol, outcome))
+        if settings.repeats:
+            survey.plugin_seconds = tools.plugin_cost(compiled.bitcode, settings.repeats).seconds
+    except Failure as failure:
+        survey.failure = str(failure)
+    return survey
