@@ -39,11 +39,12 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("database", type=Path, help="a compile_commands.json with clang or nvcc commands")
     add("--plugin", type=Path, default=Path("build/libwarpfence.so"), help="default: %(default)s")
-    add("--llvm-bin", type=Path, default=Path("/usr/lib/llvm-22/bin"), help="default: %(default)s")
+    add(
+        "--clang", default="clang++-22", help="opt and libLLVM are taken from its LLVM (default: %(default)s)"
+    )
     add("--only", type=pattern, default="", metavar="REGEX", help="only the files whose path matches")
     add("--mutants", type=count, default=4, metavar="N", help="at most N a kernel (default: %(default)s)")
     add("--launches", type=Path, metavar="FILE", help="how to run kernels, so that mutants can be judged")
-    add("--executor", type=Path, default=Path("build/ptxrun"), help="default: %(default)s")
     add(
         "--repeats", type=count, default=3, metavar="N", help="timing runs; 0 for none (default: %(default)s)"
     )
@@ -77,8 +78,12 @@ def measure(arguments: argparse.Namespace, work: Path) -> bool:
     units = [unit for unit in read_units(arguments.database) if arguments.only.search(str(unit.source))]
     if not units:
         raise Failure(f"{arguments.database} has no CUDA file to measure")
-    tools = Toolchain(arguments.llvm_bin, arguments.plugin, work)
-    executor = Executor(tools, arguments.executor, arguments.launches) if arguments.launches else None
+    tools = Toolchain(arguments.clang, arguments.plugin, work)
+    executor = (
+        Executor(tools, arguments.plugin.with_name("ptxrun"), arguments.launches)
+        if arguments.launches
+        else None
+    )
 
     # A child's peak memory starts from its parent's, so this comes before any module is loaded here.
     growths = []

@@ -49,7 +49,7 @@ class Launch:
 class Executor:
     def __init__(self, tools: Toolchain, program: Path, launches: Path) -> None:
         if not program.is_file():
-            raise Failure(f"there is no executor at {program}; see --executor")
+            raise Failure(f"there is no executor at {program}; it is built with the tests")
         self._tools, self._program = tools, str(program.resolve())
         try:
             content = json.loads(launches.read_text())

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,15 +44,14 @@ class Cost:
 
 
 class Toolchain:
-    def __init__(self, llvm_bin: Path, plugin: Path, work: Path) -> None:
-        self._clang, self._opt = llvm_bin / "clang++", llvm_bin / "opt"
+    def __init__(self, clang: str, plugin: Path, work: Path) -> None:
+        llvm = Path(shutil.which(clang) or clang).resolve().parent.parent
+        self._clang, self._opt = llvm / "bin/clang++", llvm / "bin/opt"
         self._plugin = plugin.resolve()
         self.work = work.resolve()
-        libraries = sorted((llvm_bin.resolve().parent / "lib").glob("libLLVM*.so*"))
-        if not libraries or not self._clang.exists():
-            raise Failure(
-                f"{llvm_bin} is not the bin folder of an LLVM with clang++ and libLLVM; see --llvm-bin"
-            )
+        libraries = sorted(llvm.glob("lib/libLLVM*.so*"))
+        if not libraries or not self._opt.exists():
+            raise Failure(f"{clang} is not the clang of an LLVM with opt and libLLVM; see --clang")
         if not self._plugin.is_file():
             raise Failure(f"there is no plugin at {plugin}; see --plugin")
         self._library = libraries[0]
