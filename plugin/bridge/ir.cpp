@@ -6,6 +6,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -52,6 +53,14 @@ LLVMValueRef wf_pointer_base(LLVMValueRef pointer, LLVMModuleRef module, int64_t
 }
 
 char *wf_demangle(const char *symbol) { return strdup(demangle(symbol).c_str()); }
+
+const char *wf_debug_argument_name(LLVMValueRef function, unsigned index) {
+  for (Instruction &I : unwrap<Function>(function)->getEntryBlock())
+    for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+      if (Record.getVariable()->getArg() == index + 1 && !Record.getVariable()->getName().empty())
+        return Record.getVariable()->getName().data();
+  return "";
+}
 
 LLVMValueRef wf_clone_function(LLVMValueRef function) {
   ValueToValueMapTy Map;

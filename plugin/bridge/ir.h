@@ -26,6 +26,9 @@ LLVMValueRef wf_pointer_base(LLVMValueRef pointer, LLVMModuleRef module, int64_t
 // The readable form of a symbol. The caller frees it.
 char *wf_demangle(const char *symbol);
 
+// An argument's name in the debug information, or an empty string.
+const char *wf_debug_argument_name(LLVMValueRef function, unsigned index);
+
 // An internal copy of a function, in the same module.
 LLVMValueRef wf_clone_function(LLVMValueRef function);
 // A new block on one edge of a terminator.
