@@ -83,10 +83,9 @@ static int run_request(const ex_request *request, const ex_program *program, con
 static int run_batch(const ex_request *common, char *text, const ex_program *program,
                      const ex_program *reference) {
   int first_failure = EX_CLEAN;
-  while (*text) {
-    char *line = text;
-    text += strcspn(text, "\n");
-    if (*text) *text++ = 0;
+  for (char *line = text, *end; line; line = end) {
+    end = strchr(line, '\n');
+    if (end) *end++ = 0;
     if (!*line) continue;
     ex_request request = *common;
     for (const char *word = strtok(line, " "); word; word = strtok(NULL, " ")) ex_read_option(&request, word);

@@ -13,9 +13,8 @@ enum { EX_RANK_SHIFT = 24, EX_UNINITIALISED = 0xA5 };
 
 // What the last strong store to a word released.
 typedef struct ex_flag {
-  ex_knowledge news;
+  ex_knowledge news[EX_SCOPE_COUNT]; // by the reader's distance from `block`
   const ex_block *block;
-  ex_scope scope;
 } ex_flag;
 
 // The history of one 4-byte word.

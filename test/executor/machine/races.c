@@ -134,7 +134,7 @@ static void check_owner_is_alive(ex_thread *thread, const ex_region *region, con
   if (remote && !owner->live)
     ex_fault(thread, EX_DSMEM, NULL, "accesses '%s' of block %u, which has exited", region->name,
              owner->index);
-  if (remote || (region->space == EX_SHARED && uses_async_proxy(access)))
+  if (remote || (owner && region->space == EX_SHARED && uses_async_proxy(access)))
     EX_APPEND(&thread->machine->pool, owner->must_end_first, *access);
 }
 

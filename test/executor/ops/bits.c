@@ -19,7 +19,7 @@ static void run_mov(ex_thread *t) {
   const ex_operand *to = ex_operand_at(t->now, 0), *from = ex_operand_at(t->now, 1);
   uint64_t value = 0;
   for (uint32_t i = 0, parts = ex_member_count(from); i < parts; ++i)
-    value |= ex_truncate(ex_value(t, ex_member(from, i)), width(t) / parts) << i * (width(t) / parts);
+    value |= shift_left(ex_truncate(ex_value(t, ex_member(from, i)), width(t) / parts), i * width(t) / parts);
   for (uint32_t i = 0, parts = ex_member_count(to); i < parts; ++i)
     ex_assign(t, ex_member(to, i), value >> i * (width(t) / parts));
 }
@@ -35,7 +35,8 @@ static void run_popc(ex_thread *t) { ex_set(t, (unsigned)__builtin_popcountll(ex
 static void run_clz(ex_thread *t) { ex_set(t, width(t) - bit_length(ex_typed(t, 1))); }
 
 static void run_bmsk(ex_thread *t) {
-  ex_set(t, ex_truncate(UINT64_MAX, clamp_or_wrap(t, ex_u32(t, 2))) << clamp_or_wrap(t, ex_u32(t, 1)));
+  ex_set(t,
+         shift_left(ex_truncate(UINT64_MAX, clamp_or_wrap(t, ex_u32(t, 2))), clamp_or_wrap(t, ex_u32(t, 1))));
 }
 
 static void run_szext(ex_thread *t) {

@@ -28,36 +28,35 @@ static void read_flag(ex_thread *t, ex_span span) {
   const ex_flag *flag = ex_cell_at(t->machine, span.region, span.offset)->flag;
   if (!flag) return;
   const ex_scope distance = ex_distance(flag->block, t->block);
-  if (flag->scope < distance || t->now->form->scope < distance) return;
+  if (t->now->form->scope < distance) return;
   if (acquires(t))
-    ex_acquire(t, &flag->news);
+    ex_acquire(t, &flag->news[distance]);
   else
-    ex_observe(t, &flag->news, distance);
+    ex_observe(t, &flag->news[distance], distance);
 }
 
-// The widest scope, up to the instruction's, for which a fence has released something; else -1.
-static int fenced_scope(const ex_thread *t) {
-  int scope = (int)t->now->form->scope;
-  while (scope >= 0 && !t->released[scope].views[EX_ORDERED]) --scope;
-  return scope;
-}
-
-// A read-modify-write carries on what earlier stores released.
+// A read-modify-write carries on what earlier stores released as far as its own block.
 static void write_flag(ex_thread *t, ex_span span, bool carries_on) {
   if (!span.region) return;
-  ex_flag **flag = &ex_cell_at(t->machine, span.region, span.offset)->flag;
-  if (*flag && !carries_on) ex_forget(t->machine, &(*flag)->news);
-  const int fenced = releases(t) ? (int)t->now->form->scope : fenced_scope(t);
-  // Only tensor memory can be handed over by a bare relaxed store.
-  if (fenced < 0 && !t->block->tensor.region) return;
-  const ex_scope scope = fenced < 0 ? t->now->form->scope : (ex_scope)fenced;
-  if (!*flag) *flag = EX_TAKE(&t->machine->pool, ex_flag, 1);
-  if (!(*flag)->block || !carries_on || scope < (*flag)->scope) (*flag)->scope = scope;
-  (*flag)->block = t->block;
-  if (releases(t))
-    ex_release(t, &(*flag)->news);
-  else
-    ex_signal(t, &(*flag)->news, scope);
+  ex_flag **slot = &ex_cell_at(t->machine, span.region, span.offset)->flag;
+  // With no fence before it, a relaxed store can hand over only tensor memory.
+  const bool has_news =
+      releases(t) || t->released[EX_SCOPE_BLOCK].views[EX_ORDERED] || t->block->tensor.region;
+  if (!*slot && !has_news) return;
+  if (!*slot) *slot = EX_TAKE(&t->machine->pool, ex_flag, 1);
+  ex_flag *flag = *slot;
+  const unsigned kept = carries_on && flag->block ? ex_distance(flag->block, t->block) : EX_SCOPE_COUNT;
+  for (unsigned scope = 0; scope < kept; ++scope) {
+    ex_forget(t->machine, &flag->news[scope]);
+    if (kept < EX_SCOPE_COUNT) ex_learn(t->machine, &flag->news[scope], &flag->news[kept]);
+  }
+  flag->block = t->block;
+  for (unsigned scope = 0; has_news && scope <= t->now->form->scope; ++scope) {
+    if (releases(t))
+      ex_release(t, &flag->news[scope]);
+    else
+      ex_signal(t, &flag->news[scope], (ex_scope)scope);
+  }
 }
 
 static void run_ld(ex_thread *t) {

@@ -18,22 +18,24 @@ typedef struct ex_spelling {
 } ex_spelling;
 
 static ex_spelling *spelling_of(const char *name) {
-  return (ex_spelling *)(name - offsetof(ex_spelling, text));
+  return (ex_spelling *)((uintptr_t)name - offsetof(ex_spelling, text));
 }
 
-const char *ex_intern(ex_names *names, ex_token token) {
+static ex_spelling *intern(ex_names *names, ex_token token) {
   uint32_t hash = 0;
   for (size_t i = 0; i < token.length; ++i) hash = (hash * 31) + (unsigned char)token.text[i];
   ex_spelling **link = &names->buckets[hash % EX_NAME_BUCKETS];
   for (; *link; link = &(*link)->next)
-    if (strncmp((*link)->text, token.text, token.length) == 0 && !(*link)->text[token.length])
-      return (*link)->text;
+    if (strncmp((*link)->text, token.text, token.length) == 0 && !(*link)->text[token.length]) return *link;
   *link = ex_take(names->pool, sizeof(ex_spelling) + token.length + 1);
-  return memcpy((*link)->text, token.text, token.length);
+  memcpy((*link)->text, token.text, token.length);
+  return *link;
 }
 
+const char *ex_intern(ex_names *names, ex_token token) { return intern(names, token)->text; }
+
 const ex_form *ex_form_of(ex_names *names, ex_token mnemonic) {
-  ex_spelling *spelling = spelling_of(ex_intern(names, mnemonic));
+  ex_spelling *spelling = intern(names, mnemonic);
   if (!spelling->form) {
     spelling->form = EX_TAKE(names->pool, ex_form, 1);
     *spelling->form = ex_decode(spelling->text);
