@@ -1,4 +1,5 @@
 add_subdirectory(executor)
+add_subdirectory(fuzz)
 
 # Makes a folder of lit tests one ctest test.
 function(warpfence_add_lit_folder folder)
@@ -8,3 +9,4 @@ endfunction()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 warpfence_add_lit_folder(machine)
+warpfence_add_lit_folder(fuzz)

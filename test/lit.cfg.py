@@ -1,9 +1,8 @@
 # Substitutions and features for the lit tests; docs/testing.md lists them.
-# ruff: noqa: F821
-# mypy: disable-error-code="name-defined, import-not-found, import-untyped"
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,6 +29,12 @@ clang = [*loader, config.clang]
 toolkit = [*clang, "-x", "cuda", "-std=c++17", *config.cuda_flags, f"-I{tests.parent / 'include'}"]
 bare = [*toolkit, "-nocudainc", "-nocudalib", "--cuda-device-only", "-S"]
 bare += [f"-I{tests / 'support'}", "-include", "prelude.cuh"]
+opt = [*loader, "opt", f"-load-pass-plugin={plugin}"]
+
+expect = shlex.join([sys.executable, str(tests / "support" / "expect.py")]) + ' "%s" "%t" %{arch}'
+config.environment["WARPFENCE_PTX"] = shlex.join(bare)
+config.environment["WARPFENCE_OPT"] = shlex.join(opt)
+config.environment["WARPFENCE_PLUGIN"] = str(plugin)
 
 # Each pattern is tried in turn, so a longer name comes before its prefix.
 config.substitutions += [
@@ -39,14 +44,19 @@ config.substitutions += [
     ("%cuda_libdir", shlex.quote(config.cuda_libdir)),
     ("%cuda", shlex.join(toolkit) + " --cuda-gpu-arch=%{arch}"),
     ("%clang", shlex.join(clang)),
-    ("%opt", shlex.join([*loader, "opt", f"-load-pass-plugin={plugin}"])),
+    ("%opt", shlex.join(opt)),
+    *((f"%{name}", f"{expect} {name}") for name in ("repairs", "warns", "leaves_alone")),
     ("%cutlass", shlex.quote(config.cutlass)),
+    ("%build", shlex.quote(str(build))),
+    ("%llvm_include", shlex.quote(config.llvm_include)),
     ("%python", shlex.quote(sys.executable)),
     ("%{arch}", "sm_90a"),
 ]
 config.recursiveExpansionLimit = 4
 
+runtimes = Path(subprocess.check_output([config.clang, "-print-resource-dir"], text=True).strip())
 features = {
+    "libfuzzer": any(runtimes.glob("lib/*/libclang_rt.fuzzer*")),
     "nvcc": shutil.which("nvcc", path=path),
     "cuobjdump": shutil.which("cuobjdump", path=path),
     "llvm-stress": shutil.which("llvm-stress", path=path),

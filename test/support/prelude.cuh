@@ -19,10 +19,13 @@
 #define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads) void kernel(KERNEL_PARAMETERS)
 
 // The synchronisation that a test leaves out, unless it is compiled with -DREFERENCE.
+// STEP is for a test with several: it leaves out the one whose number is LEFT_OUT.
 #ifdef REFERENCE
 #define NEEDED(...) __VA_ARGS__
+#define STEP(number, ...) __VA_ARGS__
 #else
 #define NEEDED(...)
+#define STEP(number, ...) if constexpr (number != LEFT_OUT) { __VA_ARGS__ }
 #endif
 
 WRAPPER void __syncwarp(unsigned mask = ~0U) { __nvvm_bar_warp_sync(mask); }
