@@ -26,7 +26,12 @@ can_use_apt() {
   apt_is_updated=true
 }
 
-is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+is_installed() {
+  local package
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || return 1
+  done
+}
 
 apt_offers() { can_use_apt && apt-get install --simulate "$@" >/dev/null 2>&1; }
 
@@ -88,23 +93,24 @@ need_cmake() {
   printf '3.25\n%s\n' "$version" | sort -CV || pip_install 'cmake>=3.25'
 }
 
+# conda's clang comes set up for conda's C and C++ libraries, whose objects do not link with those of g++.
+use_system_libraries() {
+  rm -f "$llvm"/bin/*.cfg
+  printf '%s\n' "--target=$(g++ -dumpmachine)" "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")" |
+    tee "$llvm/bin/clang.cfg" >"$llvm/bin/clang++.cfg"
+}
+
 need_llvm() {
   local packages=("clang-$LLVM_MAJOR" "clang-tools-$LLVM_MAJOR" "llvm-$LLVM_MAJOR-dev" "llvm-$LLVM_MAJOR-tools")
   llvm=/usr/lib/llvm-$LLVM_MAJOR
-  if [[ -x $llvm/bin/clang-linker-wrapper && -x $llvm/bin/FileCheck && -d $llvm/lib/cmake/llvm ]]; then
-    :
-  elif [[ ! -d $deps/llvm ]] && apt_offers "${packages[@]}"; then
+  if is_installed "${packages[@]}" || { [[ ! -d $deps/llvm ]] && apt_offers "${packages[@]}"; }; then
     apt_install "${packages[@]}"
   else
     llvm=$deps/llvm
-    # CUDA's headers do not compile against the newest libstdc++.
-    conda_create llvm {clangxx,clang-tools,llvmdev,lit}="$LLVM_MAJOR" "libstdcxx-devel_$(conda_platform)=13"
+    conda_create llvm {clangxx,clang-tools,llvmdev,lit}="$LLVM_MAJOR"
+    use_system_libraries
   fi
   cmake_hints+=("-DLLVM_DIR=$llvm/lib/cmake/llvm")
-}
-
-conda_platform() {
-  if [[ $(uname -m) == x86_64 ]]; then echo linux-64; else echo "linux-$(uname -m)"; fi
 }
 
 need_compilers() {
@@ -131,10 +137,12 @@ has_cuda() {
 need_cuda() {
   has_cuda && return
   conda_create cuda-packages cuda-version=13.0 cuda-nvcc-tools cuda-nvvm-impl cuda-cudart-dev cuda-cccl \
-    "cuda-crt-dev_$(conda_platform)" libcurand-dev
-  # clang expects the folders of NVIDIA's installer, which conda spreads out.
-  mkdir -p "$deps/cuda"
-  ln -sfrt "$deps/cuda" "$deps"/cuda-packages/{bin,nvvm} "$deps"/cuda-packages/targets/*-linux/{include,lib}
+    cuda-{crt,nvcc}"-dev_linux-$(uname -m | sed s/x86_64/64/)" libcurand-dev
+  # clang and CMake expect one folder as NVIDIA's installer lays it out, and conda spreads it over two.
+  ln -sfnr "$deps"/cuda-packages/targets/*-linux "$deps/cuda"
+  ln -sfrt "$deps/cuda/" "$deps/cuda-packages/nvvm"
+  mkdir -p "$deps/cuda/bin"
+  ln -sfrt "$deps/cuda/bin" "$deps"/cuda-packages/bin/*
   ln -sfn lib "$deps/cuda/lib64"
   cmake_hints+=("-DWARPFENCE_CUDA_ROOT=$deps/cuda")
 }
