@@ -2,6 +2,11 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
+# Relative even if the user gave absolute folders, so that the package can be moved.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}" OUTPUT_VARIABLE libdir)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}"
+  OUTPUT_VARIABLE includedir)
+
 # Sets `result` to the flags that run the plugin at `path`.
 function(warpfence_user_flags result path)
   set(${result}
@@ -17,17 +22,15 @@ endfunction()
 add_library(warpfence_headers INTERFACE)
 add_library(warpfence::headers ALIAS warpfence_headers)
 set_target_properties(warpfence_headers PROPERTIES EXPORT_NAME headers)
-set(headers "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_include_directories(warpfence_headers INTERFACE "${headers}")
-
-set_target_properties(warpfence PROPERTIES EXPORT_NAME module)
-add_library(warpfence::module ALIAS warpfence)
+target_include_directories(warpfence_headers INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${includedir}>")
 
 add_library(warpfence_plugin INTERFACE)
 add_library(warpfence::plugin ALIAS warpfence_plugin)
 set_target_properties(warpfence_plugin PROPERTIES EXPORT_NAME plugin)
 add_dependencies(warpfence_plugin warpfence)
-warpfence_user_flags(flags "$<TARGET_FILE:warpfence>")
+set(installed "$<INSTALL_PREFIX>/${libdir}/libwarpfence.so")
+warpfence_user_flags(flags "$<BUILD_INTERFACE:$<TARGET_FILE:warpfence>>$<INSTALL_INTERFACE:${installed}>")
 list(TRANSFORM flags REPLACE ".+" "$<$<COMPILE_LANGUAGE:CUDA>:\\0>")
 target_compile_options(warpfence_plugin INTERFACE ${flags})
 target_link_libraries(warpfence_plugin INTERFACE warpfence_headers)
@@ -42,30 +45,25 @@ if(NOT WARPFENCE_INSTALL)
   return()
 endif()
 
-set(package_destination "${CMAKE_INSTALL_LIBDIR}/cmake/warpfence")
+set(package_destination "${libdir}/cmake/warpfence")
 configure_package_config_file(cmake/package/warpfenceConfig.cmake.in "${package}/warpfenceConfig.cmake"
   INSTALL_DESTINATION "${package_destination}")
 write_basic_package_version_file("${package}/warpfenceConfigVersion.cmake" COMPATIBILITY SameMajorVersion)
 
-block()
-  file(RELATIVE_PATH libdir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-  file(RELATIVE_PATH includedir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-  file(RELATIVE_PATH prefix_from_pkgconfig "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
-  string(REGEX REPLACE "/$" "" prefix_from_pkgconfig "${prefix_from_pkgconfig}")
-  warpfence_user_flags(pkgconfig_flags "\${plugin}")
-  list(JOIN pkgconfig_flags " " pkgconfig_flags)
-  configure_file(cmake/package/warpfence.pc.in "${package}/warpfence.pc" @ONLY)
-endblock()
+string(REGEX REPLACE "[^/]+" ".." prefix_from_pkgconfig "${libdir}/pkgconfig")
+warpfence_user_flags(pkgconfig_flags "\${plugin}")
+list(JOIN pkgconfig_flags " " pkgconfig_flags)
+configure_file(cmake/package/warpfence.pc.in "${package}/warpfence.pc" @ONLY)
 
-install(TARGETS warpfence warpfence_headers warpfence_plugin EXPORT warpfenceTargets
-  LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(TARGETS warpfence LIBRARY DESTINATION "${libdir}")
+install(TARGETS warpfence_headers warpfence_plugin EXPORT warpfenceTargets)
 install(EXPORT warpfenceTargets NAMESPACE warpfence:: DESTINATION "${package_destination}")
-install(DIRECTORY include/warpfence TYPE INCLUDE)
+install(DIRECTORY include/warpfence DESTINATION "${includedir}")
 install(FILES
   "${package}/warpfenceConfig.cmake" "${package}/warpfenceConfigVersion.cmake" "${package}/clang-cuda.cmake"
   cmake/package/WarpfenceCommands.cmake cmake/package/WarpfenceCuda.cmake
   DESTINATION "${package_destination}")
-install(FILES "${package}/warpfence.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+install(FILES "${package}/warpfence.pc" DESTINATION "${libdir}/pkgconfig")
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -38,7 +38,10 @@ function(warpfence_configure target)
   # CUDA_SEPARABLE_COMPILATION drives nvlink by hand, on objects of a kind that clang no longer writes.
   if(arg_RDC)
     list(APPEND flags -fgpu-rdc)
-    target_link_options(${target} PUBLIC -fgpu-rdc --offload-link "--cuda-path=${CMAKE_CUDA_COMPILER_LIBRARY_ROOT}")
+    # The host link needs the toolkit for fatbinary, and the device link for nvlink.
+    set(toolkit "--cuda-path=${CMAKE_CUDA_COMPILER_LIBRARY_ROOT}")
+    target_link_options(${target} PUBLIC
+      -fgpu-rdc --offload-link "${toolkit}" "SHELL:-Xoffload-linker \"${toolkit}\"")
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CUDA)
   endif()
 

@@ -4,7 +4,7 @@
 
 // In the units of the SVG's view box.
 enum { WIDTH = 480, HEIGHT = 250, LEFT = 62, TOP = 10, PLOT_WIDTH = 410, PLOT_HEIGHT = 215 };
-enum { LABEL_HEIGHT = 14, LETTER_WIDTH = 7, COLOURS = 8 };
+enum { MIN_SIDE = 3, LABEL_HEIGHT = 14, LETTER_WIDTH = 7, COLOURS = 8 };
 
 typedef struct panel {
   wf_text *page;
@@ -37,12 +37,12 @@ static void add_buffer(const panel *self, const wf_buffer *buffer) {
   wf_arena *arena = self->page->arena;
   uint64_t offset = self->is_after ? buffer->offset_after : buffer->offset_before;
   // A few bytes beside many kilobytes must still show.
-  double y = y_of(footprint, offset + buffer->size), height = WF_MAX(y_of(footprint, offset) - y, 2);
+  double y = y_of(footprint, offset + buffer->size), height = WF_MAX(y_of(footprint, offset) - y, MIN_SIDE);
   wf_text_markup(self->page, "<g class=\"c%u\"><title>%s: %s bytes at %s</title>",
                  colour_of(footprint, buffer), buffer->name, wf_grouped_digits(arena, buffer->size),
                  wf_grouped_digits(arena, offset));
   WF_EACH (span, buffer->live) {
-    double x = x_of(footprint, span->begin), width = WF_MAX(x_of(footprint, span->end) - x, 2);
+    double x = x_of(footprint, span->begin), width = WF_MAX(x_of(footprint, span->end) - x, MIN_SIDE);
     wf_text_markup(self->page, "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\"/>", x, y, width, height);
     if (height >= LABEL_HEIGHT && width >= (double)(strlen(buffer->name) + 1) * LETTER_WIDTH)
       wf_text_markup(self->page, "<text x=\"%g\" y=\"%g\">%s</text>", x + width / 2, y + height / 2,
@@ -71,9 +71,9 @@ static void add_panel(const panel *self, const char *title) {
       "</figcaption>\n<svg viewBox=\"0 0 %u %u\" role=\"img\" aria-label=\"Offset against lifetime\">"
       "<rect class=\"reserved\" x=\"%u\" y=\"%g\" width=\"%u\" height=\"%g\"/>\n",
       WIDTH, HEIGHT, LEFT, top, PLOT_WIDTH, height);
-  WF_EACH (buffer, footprint->buffers) add_buffer(self, buffer);
   if (height >= LABEL_HEIGHT) add_level(self, 0);
   add_level(self, bytes);
+  WF_EACH (buffer, footprint->buffers) add_buffer(self, buffer);
   wf_text_markup(self->page, "<text x=\"%u\" y=\"%u\">start of kernel → end</text></svg></figure>\n",
                  LEFT + PLOT_WIDTH / 2U, HEIGHT - 10U);
 }

@@ -29,7 +29,7 @@ static const char *entity_of(char c) {
 }
 
 static void add_escaped(wf_text *text, const char *string) {
-  for (; *string; ++string) {
+  for (; string && *string; ++string) {
     const char *entity = entity_of(*string);
     if (entity)
       wf_text_add(text, entity);
