@@ -1,4 +1,5 @@
 target_sources(warpfence PRIVATE pipeline.c)
 add_subdirectory(support)
 add_subdirectory(model)
+add_subdirectory(layout)
 add_subdirectory(report)

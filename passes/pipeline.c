@@ -1,6 +1,7 @@
 // The passes, in order.
 #include "pipeline.h"
 
+#include "layout/launches.h"
 #include "model/outcome.h"
 #include "report/folder.h"
 #include "report/remarks.h"
@@ -12,7 +13,8 @@ static bool is_kernel(LLVMValueRef function) {
 }
 
 bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
-  if (options->mode == WF_MODE_OFF || strncmp(LLVMGetTarget(module), "nvptx", 5) != 0) return false;
+  if (options->mode == WF_MODE_OFF) return false;
+  if (strncmp(LLVMGetTarget(module), "nvptx", 5) != 0) return wf_guard_launches(module, options);
   wf_arena arena = {0};
   wf_outcomes outcomes = {0};
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;

@@ -3,5 +3,6 @@
 #define WARPFENCE_WARPFENCE_H
 
 #include <warpfence/controls.h>
+#include <warpfence/workspace.h>
 
 #endif

@@ -1,0 +1,181 @@
+// Runs in users' programs: raises launches that ask for less dynamic shared memory than their kernel needs.
+//
+// The plugin holds this file as bitcode and links what a host module uses into it. Each executable or shared
+// library ends up with one copy of the external names, which carry a version for that reason.
+#include "cuda_abi.h"
+
+#include <warpfence/need.h>
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKETS = 256, CACHED_DEVICES = 32 };
+
+// What a kernel is on one device. It is small enough to be read and written atomically.
+typedef struct device_facts {
+  uint64_t architecture : 16; // zero until known
+  uint64_t static_bytes : 24, allowed_bytes : 24;
+} device_facts;
+
+typedef struct kernel kernel;
+struct kernel {
+  const void *stub;
+  const char *name;
+  const warpfence_need *const *needs; // one for each architecture, then null
+  // Launchers call through this, so that a module that registers nothing links in little.
+  size_t (*bytes_for)(kernel *self, const cuda_launch_config *config, void **arguments);
+  kernel *next;
+  bool reads_arguments;
+  atomic_flag has_spoken, is_opting_in;
+  _Atomic device_facts facts[CACHED_DEVICES];
+};
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): all modules of a program must share it.
+_Atomic(kernel *) warpfence_v1_kernels[BUCKETS];
+
+static _Atomic(kernel *) *bucket_of(const void *stub) {
+  return &warpfence_v1_kernels[((uintptr_t)stub >> 4) % BUCKETS];
+}
+
+static kernel *find_kernel(const void *stub) {
+  kernel *found = atomic_load(bucket_of(stub));
+  while (found && found->stub != stub) found = found->next;
+  return found;
+}
+
+static bool query_facts(kernel *self, int device, device_facts *facts) {
+  cuda_function_attributes attributes;
+  if (cudaFuncGetAttributes(&attributes, self->stub) != CUDA_SUCCESS) return false;
+  *facts = (device_facts){.architecture = (unsigned)attributes.ptx_version,
+                          .static_bytes = attributes.static_bytes,
+                          .allowed_bytes = (unsigned)attributes.max_dynamic_bytes};
+  if (device < CACHED_DEVICES) atomic_store(&self->facts[device], *facts);
+  return true;
+}
+
+static bool recall_facts(kernel *self, int device, device_facts *facts) {
+  *facts = device < CACHED_DEVICES ? atomic_load(&self->facts[device]) : (device_facts){0};
+  return facts->architecture || query_facts(self, device, facts);
+}
+
+// sm_90 and sm_90a share a number, so where two records match only the smaller need is certain.
+static size_t need_of(const kernel *self, device_facts facts, const cuda_launch_config *config,
+                      void **arguments) {
+  const warpfence_launch launch = {{config->block.x, config->block.y, config->block.z},
+                                   {config->grid.x, config->grid.y, config->grid.z},
+                                   facts.static_bytes,
+                                   arguments};
+  size_t least = SIZE_MAX;
+  for (const warpfence_need *const *need = self->needs; *need; ++need) {
+    size_t bytes = (*need)->architecture == facts.architecture ? warpfence_need_bytes(*need, &launch) : least;
+    if (bytes < least) least = bytes;
+  }
+  return least == SIZE_MAX ? 0 : least;
+}
+
+// The lock keeps a thread that needs less from lowering what another has just been granted.
+static bool opt_in(kernel *self, int device, size_t bytes) {
+  while (atomic_flag_test_and_set(&self->is_opting_in)) (void)sched_yield();
+  device_facts facts;
+  bool allowed = query_facts(self, device, &facts);
+  if (allowed && facts.allowed_bytes < bytes) {
+    allowed = cudaFuncSetAttribute(self->stub, CUDA_FUNCTION_MAX_DYNAMIC_BYTES, (int)bytes) == CUDA_SUCCESS;
+    if (!allowed) (void)cudaGetLastError();
+  }
+  atomic_flag_clear(&self->is_opting_in);
+  return allowed;
+}
+
+static bool device_has_room(int device, size_t static_bytes, size_t bytes) {
+  int limit = 0;
+  return cudaDeviceGetAttribute(&limit, CUDA_DEVICE_OPT_IN_BYTES, device) == CUDA_SUCCESS &&
+         bytes <= (size_t)limit && static_bytes + bytes <= (size_t)limit;
+}
+
+static void say_once(kernel *self, size_t asked, size_t need, const char *action) {
+  if (atomic_flag_test_and_set(&self->has_spoken)) return;
+  const char *quiet = getenv("WARPFENCE_QUIET");
+  if (quiet && *quiet && strcmp(quiet, "0") != 0) return;
+  (void)fprintf(stderr,
+                "warpfence: %s needs %zu bytes of dynamic shared memory and was launched with %zu; %s "
+                "(WARPFENCE_QUIET=1 silences this)\n",
+                self->name, need, asked, action);
+}
+
+static size_t bytes_for(kernel *self, const cuda_launch_config *config, void **arguments) {
+  const size_t asked = config->dynamic_bytes;
+  int device = 0;
+  device_facts facts;
+  if (self->reads_arguments && !arguments) return asked;
+  if (cudaGetDevice(&device) != CUDA_SUCCESS || !recall_facts(self, device, &facts)) return asked;
+  const size_t need = need_of(self, facts, config, arguments), bytes = need > asked ? need : asked;
+  if (bytes == asked && asked <= facts.allowed_bytes) return asked;
+
+  // The program may have changed the kernel's limit since it was cached.
+  if (!query_facts(self, device, &facts)) return asked;
+  if (bytes <= facts.allowed_bytes) {
+    if (bytes > asked) say_once(self, asked, need, "raised the request");
+    return bytes;
+  }
+  if (device_has_room(device, facts.static_bytes, bytes) && opt_in(self, device, bytes)) {
+    say_once(self, asked, need, bytes > asked ? "raised the request and opted in" : "opted in");
+    return bytes;
+  }
+  if (bytes > asked) say_once(self, asked, need, "the device has too little, so the launch is unchanged");
+  return asked;
+}
+
+static bool reads_arguments(const warpfence_need *const *needs) {
+  for (; *needs; ++needs)
+    for (uint32_t i = 0; i < (*needs)->step_count; ++i)
+      if (warpfence_detail_steps(*needs)[i].operation == WARPFENCE_NEED_ARGUMENT) return true;
+  return false;
+}
+
+// NOLINTBEGIN(misc-use-internal-linkage): the plugin emits the calls to these.
+
+void warpfence_v1_register(const void *stub, const char *name, const warpfence_need *const *needs) {
+  kernel *added = find_kernel(stub) ? NULL : calloc(1, sizeof *added);
+  if (!added) return;
+  added->stub = stub;
+  added->name = name;
+  added->needs = needs;
+  added->bytes_for = bytes_for;
+  added->reads_arguments = reads_arguments(needs);
+  added->next = atomic_load(bucket_of(stub));
+  while (!atomic_compare_exchange_weak(bucket_of(stub), &added->next, added)) {
+  }
+}
+
+// Both launchers stand in for `real`. If a raised launch is refused, the program's own request is tried.
+
+int warpfence_v1_launch(const void *stub, cuda_dim3 grid, cuda_dim3 block, void **arguments, size_t asked,
+                        void *stream, cuda_launcher *real) {
+  kernel *found = find_kernel(stub);
+  const cuda_launch_config config = {.grid = grid, .block = block, .dynamic_bytes = asked};
+  const size_t bytes = found ? found->bytes_for(found, &config, arguments) : asked;
+  if (bytes != asked) {
+    if (real(stub, grid, block, arguments, bytes, stream) == CUDA_SUCCESS) return CUDA_SUCCESS;
+    (void)cudaGetLastError();
+  }
+  return real(stub, grid, block, arguments, asked, stream);
+}
+
+int warpfence_v1_launch_config(const cuda_launch_config *config, const void *stub, void **arguments,
+                               cuda_config_launcher *real) {
+  kernel *found = config ? find_kernel(stub) : NULL;
+  if (!found) return real(config, stub, arguments);
+  cuda_launch_config raised = *config;
+  raised.dynamic_bytes = found->bytes_for(found, config, arguments);
+  if (raised.dynamic_bytes != config->dynamic_bytes) {
+    if (real(&raised, stub, arguments) == CUDA_SUCCESS) return CUDA_SUCCESS;
+    (void)cudaGetLastError();
+  }
+  return real(config, stub, arguments);
+}
+
+// NOLINTEND(misc-use-internal-linkage)
