@@ -37,7 +37,8 @@ function(warpfence_configure target)
   endif()
   # CUDA_SEPARABLE_COMPILATION drives nvlink by hand, on objects of a kind that clang no longer writes.
   if(arg_RDC)
-    list(APPEND flags -fgpu-rdc)
+    # CMake also passes flags about embedding PTX, which -fgpu-rdc leaves unused.
+    list(APPEND flags -fgpu-rdc -Wno-unused-command-line-argument)
     # The host link needs the toolkit for fatbinary, and the device link for nvlink.
     set(toolkit "--cuda-path=${CMAKE_CUDA_COMPILER_LIBRARY_ROOT}")
     target_link_options(${target} PUBLIC
