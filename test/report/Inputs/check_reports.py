@@ -1,6 +1,8 @@
 """Validates the reports in a folder, and prints the visible text of its HTML pages.
 
-usage: check_reports.py FOLDER | --probe
+usage: check_reports.py FOLDER [OLD_JSON] | --probe
+
+OLD_JSON is a report of an earlier release. It must still be valid, and the new ones must have all its members.
 """
 
 import json
@@ -50,14 +52,25 @@ class Page(HTMLParser):
             print(data, end="")
 
 
+def members(value, prefix=""):
+    if isinstance(value, list):
+        return {name for item in value for name in members(item, prefix)}
+    if isinstance(value, dict):
+        return {name for key, item in value.items() for name in members(item, f"{prefix}.{key}")} | {prefix}
+    return {prefix}
+
+
+def read_json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
 def check(path):
-    text = path.read_text(encoding="utf-8")
     if path.suffix == ".html":
         page = Page()
-        page.feed(text)
+        page.feed(path.read_text(encoding="utf-8"))
         assert not page.open, page.open
     else:
-        jsonschema.validate(json.loads(text), json.loads(SCHEMAS[path.suffix].read_text(encoding="utf-8")))
+        jsonschema.validate(read_json(path), read_json(SCHEMAS[path.suffix]))
 
 
 if sys.argv[1] != "--probe":
@@ -66,3 +79,8 @@ if sys.argv[1] != "--probe":
     assert paths, "no reports"
     for path in paths:
         check(path)
+    for old in map(Path, sys.argv[2:]):
+        check(old)
+        new = [read_json(path) for path in paths if path.suffix == ".json"]
+        lost = members(read_json(old)) - members(new)
+        assert not lost, lost
