@@ -57,7 +57,8 @@ def newest_architecture(words: list[str]) -> str:
     found = re.findall(r"(?:sm|compute)_(\d+)(a?)", " ".join(flags))
     if not found:
         return DEFAULT_ARCHITECTURE
-    return "sm_" + "".join(max(found, key=lambda match: (int(match[0]), match[1])))
+    number, suffix = max((int(number), suffix) for number, suffix in found)
+    return f"sm_{number}{suffix}"
 
 
 def flags_from_clang(words: list[str], source: Path, directory: Path) -> Iterator[str]:
