@@ -2,7 +2,7 @@
 
 usage: check_reports.py FOLDER [OLD_JSON] | --probe
 
-OLD_JSON is a report of an earlier release. It must still be valid, and the new ones must have all its members.
+OLD_JSON is from an earlier release. It must still be valid, and the new reports must have all its members.
 """
 
 import json
