@@ -2,7 +2,7 @@
 // REQUIRES: schemas
 // RUN: rm -rf %t && mkdir -p "%t/a <b> & c" && cp %s "%t/a <b> & c/k#1.cu"
 // RUN: %ptx %plugin -gline-tables-only -mllvm=-warpfence-report=%t/out "%t/a <b> & c/k#1.cu" -o /dev/null -w
-// RUN: %check_reports %t/out %S/Inputs/version-1.json | FileCheck %s --check-prefix=HTML
+// RUN: %check_reports %t/out | FileCheck %s --check-prefix=HTML
 // RUN: cat %t/out/*.json | FileCheck %s --check-prefix=JSON
 // RUN: cat %t/out/*.sarif | FileCheck %s --check-prefix=SARIF
 
