@@ -4,7 +4,7 @@ project(warpfence VERSION 0.1.0 LANGUAGES C CXX
 
 option(WARPFENCE_TESTS "Build the tests and benchmarks, if their tools are found" ${PROJECT_IS_TOP_LEVEL})
 option(WARPFENCE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
-option(WARPFENCE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(WARPFENCE_WERROR "Treat compiler warnings as errors" OFF)
 option(WARPFENCE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
