@@ -1,5 +1,7 @@
 target_sources(warpfence PRIVATE pipeline.c)
 add_subdirectory(support)
 add_subdirectory(model)
+add_subdirectory(analysis)
+add_subdirectory(repair)
 add_subdirectory(layout)
 add_subdirectory(report)

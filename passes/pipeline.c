@@ -2,26 +2,77 @@
 #include "pipeline.h"
 
 #include "layout/launches.h"
-#include "model/outcome.h"
+#include "model/llvm.h"
+#include "model/lower.h"
+#include "model/source.h"
+#include "repair/emit.h"
+#include "report/findings.h"
 #include "report/folder.h"
+#include "report/listing.h"
 #include "report/remarks.h"
 
-#include <llvm-c/Core.h>
+typedef struct pipeline {
+  wf_arena arena; // for what outlives a kernel's analysis
+  const wf_options *options;
+  wf_workshop *workshop;
+  wf_outcomes outcomes;
+  bool changed;
+} pipeline;
 
 static bool is_kernel(LLVMValueRef function) {
   return LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv && !LLVMIsDeclaration(function);
 }
 
-bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
-  if (options->mode == WF_MODE_OFF) return false;
-  if (strncmp(LLVMGetTarget(module), "nvptx", 5) != 0) return wf_guard_launches(module, options);
+// Returns null for a kernel that is not checked.
+static wf_survey *analyse(pipeline *self, wf_arena *arena, wf_outcome *outcome) {
+  wf_annotations annotations = wf_read_annotations(outcome->kernel, self->options);
+  if (annotations.invalid)
+    WF_PUSH(&self->arena, outcome->findings,
+            (wf_finding){
+                .rule = WF_RULE_NOT_UNDERSTOOD, .status = WF_STATUS_ERROR, .message = annotations.invalid});
+  outcome->skipped = annotations.skip;
+  if (annotations.skip || annotations.invalid) return NULL;
+  const char *problem = NULL;
+  wf_program *program = wf_lower_kernel(arena, self->workshop, outcome->kernel, &annotations, &problem);
+  if (program && self->options->dump) wf_dump_program(program);
+  const wf_facts *facts = program ? wf_analyse_facts(arena, program) : NULL;
+  if (facts) return wf_survey_kernel(arena, wf_take_slice(arena, facts), self->options->strict);
+  wf_add_unchecked_finding(&self->arena, problem ? problem : "its control flow exceeds the step limit",
+                           outcome);
+  return NULL;
+}
+
+static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
+  const wf_options *options = self->options;
+  wf_outcome outcome = {.kernel = kernel,
+                        .symbol = wf_name_of(kernel),
+                        .name = wf_readable_name(&self->arena, kernel),
+                        .place = wf_place_of_function(&self->arena, kernel)};
   wf_arena arena = {0};
-  wf_outcomes outcomes = {0};
+  wf_survey *survey = analyse(self, &arena, &outcome);
+  if (survey) {
+    const wf_plan *plan = wf_plan_repairs(survey, options->jobs, NULL);
+    wf_add_findings(&self->arena, plan, options->mode == WF_MODE_CHECK, &outcome);
+    if (options->mode == WF_MODE_FIX && !options->print) self->changed |= wf_emit_repairs(plan);
+  }
+  if (options->print) wf_print_kernel(&outcome, survey);
+  wf_arena_free(&arena);
+  WF_PUSH(&self->arena, self->outcomes, outcome);
+}
+
+bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
+  bool active = options->mode != WF_MODE_OFF;
+  if (!wf_starts_with(LLVMGetTarget(module), "nvptx")) return active && wf_guard_launches(module, options);
+  pipeline self = {.options = options, .changed = !options->print && wf_lower_cluster_dims(module)};
+  if (!active) return self.changed;
+  self.workshop = wf_workshop_open(module);
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
        function = LLVMGetNextFunction(function))
-    if (is_kernel(function)) WF_PUSH(&arena, outcomes, (wf_outcome){.kernel = function});
-  WF_EACH (outcome, outcomes) wf_emit_remarks(&arena, outcome);
-  wf_write_reports(&arena, module, options, &outcomes);
-  wf_arena_free(&arena);
-  return false;
+    if (is_kernel(function)) run_on_kernel(&self, function);
+  wf_workshop_close(self.workshop);
+  WF_EACH (outcome, self.outcomes)
+    if (!options->print) wf_emit_remarks(&self.arena, outcome);
+  wf_write_reports(&self.arena, module, options, &self.outcomes);
+  wf_arena_free(&self.arena);
+  return self.changed;
 }

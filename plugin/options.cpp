@@ -50,6 +50,8 @@ cl::opt<std::string, false, ShapeParser> Block("warpfence-block", cl::desc("The 
 cl::opt<std::string> Report("warpfence-report", cl::desc("Write JSON, SARIF and HTML reports"),
                             cl::value_desc("folder"));
 
+cl::opt<bool> Dump("warpfence-dump", cl::desc("Print the program that models each kernel"), cl::Hidden);
+
 } // namespace
 
 wf_options warpfence::commandLineOptions() {
@@ -58,6 +60,7 @@ wf_options warpfence::commandLineOptions() {
   Options.layout = Layout;
   Options.jobs = WF_JOB_ALL;
   Options.strict = Strict;
+  Options.dump = Dump;
   llvm::copy(parseShape(Block).value_or(Shape{}), Options.block);
   Options.report_folder = Report.getNumOccurrences() ? Report.c_str() : nullptr;
   return Options;

@@ -41,6 +41,15 @@ static inline unsigned wf_attribute_kind(const char *name) {
   return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+static inline unsigned wf_invariant_kind(LLVMValueRef value) {
+  return LLVMGetMDKindIDInContext(LLVMGetValueContext(value), "invariant.load", sizeof "invariant.load" - 1);
+}
+
+// What __ldg compiles to.
+static inline bool wf_is_invariant_load(LLVMValueRef instruction) {
+  return LLVMIsALoadInst(instruction) && LLVMGetMetadata(instruction, wf_invariant_kind(instruction));
+}
+
 // The value of a function's string attribute, or null.
 static inline const char *wf_string_attribute(LLVMValueRef function, const char *name) {
   LLVMAttributeRef attribute =

@@ -6,6 +6,7 @@
 
 // Pure functions of up to three operands, defined by wf_compute. `variant` is the first operand's width. A
 // multiplication that scales an array index has the array's length as its `number`.
+// clang-format off
 #define WF_ARITHMETIC(X)                                                                                     \
   X(ADD)                                                                                                     \
   X(SUB) X(MUL) X(UDIV) X(SDIV) X(UREM) X(SREM) X(UMULHI) X(SMULHI) X(SHL) X(LSHR) X(ASHR) X(AND) X(OR)      \
@@ -64,6 +65,8 @@
   X(EXIT)                                                                                                    \
   X(BRANCH) /* to successor VALUE, or the only one */                                                        \
   X(RETURN)
+
+// clang-format on
 
 #define WF_OPCODE(name) WF_OP_##name,
 typedef enum wf_opcode { WF_ARITHMETIC(WF_OPCODE) WF_OTHER_OPERATIONS(WF_OPCODE) } wf_opcode;
@@ -139,6 +142,7 @@ typedef enum wf_special {
   WF_CLUSTER_SIZE_Z,
   WF_RANK,
   WF_CLUSTER_SIZE,
+  WF_SHARED_SIZE, // of the dynamic memory, or of all
   WF_LANE,
   WF_WARP,
 } wf_special;

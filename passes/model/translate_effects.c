@@ -26,6 +26,8 @@ static void translate_access(wf_translator *self, LLVMValueRef access, wf_opcode
   wf_op *address = wf_address_of(self, LLVMGetOperand(access, stores));
   wf_op **values = stores ? wf_scalars_of(self, value)->at : wf_define(self, value)->at;
   uint32_t flags = ordering_flags(LLVMGetOrdering(access)) | (LLVMGetVolatile(access) ? WF_VOLATILE : 0);
+  LLVMValueRef original = wf_tagged_instruction(self->builder.program->workshop, self->builder.tag);
+  if (original && wf_is_invariant_load(original)) flags |= WF_NON_COHERENT;
   if (fields->count)
     wf_build_access(&self->builder, code, flags, address,
                     LLVMStoreSizeOfType(self->layout, LLVMTypeOf(value)), fields->at, values, fields->count);

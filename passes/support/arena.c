@@ -24,6 +24,9 @@ static char *add_chunk(wf_arena *arena, size_t bytes) {
 }
 
 void *wf_alloc(wf_arena *arena, size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__
+  return add_chunk(arena, bytes); // so that the sanitizer sees each allocation's end
+#endif
   bytes = (bytes + ALIGNMENT - (bytes != 0)) / ALIGNMENT * ALIGNMENT;
   arena->total += bytes;
   if (bytes > arena->left) {

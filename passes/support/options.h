@@ -23,6 +23,7 @@ typedef struct wf_options {
   unsigned jobs; // of wf_job
   bool strict;
   bool print;                // print<warpfence>: describe each kernel and change nothing
+  bool dump;                 // write out each kernel's program
   unsigned block[3];         // zero when not stated
   const char *report_folder; // null for no report
 } wf_options;

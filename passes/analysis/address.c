@@ -1,0 +1,212 @@
+#include "analysis/address.h"
+
+#include "support/map.h"
+#include "support/math.h"
+
+enum { MAX_DEPTH = 24, MAX_VISITS = 200, MAX_RANGE_DEPTH = 6, MAX_GUARDS = 64, MIN_TILE = 4 };
+static const int64_t UNBOUNDED = 1LL << 31;
+
+typedef struct range {
+  int64_t low, high;
+} range;
+
+static int64_t constant_of(const wf_op *op) { return wf_signed(op->number, op->bits); }
+static bool is_extension(const wf_op *op) { return op->code == WF_OP_ZEXT || op->code == WF_OP_SEXT; }
+
+static const wf_op *strip_extensions(const wf_op *op) {
+  while (is_extension(op) && op->bits >= op->args[0]->bits) op = op->args[0];
+  return op;
+}
+
+// An index that nothing bounds is taken not to be negative.
+static range range_of(const wf_op *op, unsigned depth) {
+  range any = {0, op->bits < 31 ? (int64_t)wf_low_mask(op->bits) : UNBOUNDED};
+  if (wf_is_constant(op) && llabs(constant_of(op) / 2) < UNBOUNDED)
+    return (range){constant_of(op), constant_of(op)};
+  if (!wf_is_arithmetic(op->code) || depth == MAX_RANGE_DEPTH) return any;
+  range a = range_of(op->args[0], depth + 1), b = op->args[1] ? range_of(op->args[1], depth + 1) : any;
+  range result = any;
+  switch (op->code) {
+  case WF_OP_ZEXT:
+  case WF_OP_SEXT: result = a; break;
+  case WF_OP_AND: result.high = WF_MIN(a.low < 0 ? UNBOUNDED : a.high, b.low < 0 ? UNBOUNDED : b.high); break;
+  case WF_OP_UMIN:
+  case WF_OP_SMIN: result.high = WF_MIN(a.high, b.high); break;
+  case WF_OP_UMAX:
+  case WF_OP_SMAX: result = (range){WF_MAX(a.low, b.low), WF_MAX(a.high, b.high)}; break;
+  case WF_OP_UREM:
+  case WF_OP_SREM: result.high = b.high - 1; break;
+  case WF_OP_UDIV:
+  case WF_OP_SDIV: result.high = a.high < UNBOUNDED && b.low > 0 ? a.high / b.low : a.high; break;
+  case WF_OP_LSHR:
+  case WF_OP_ASHR:
+    if (b.low >= 0 && b.low < 64)
+      result.high = (int64_t)((a.high < UNBOUNDED ? (uint64_t)a.high : wf_low_mask(op->bits)) >> b.low);
+    break;
+  case WF_OP_OR:
+  case WF_OP_XOR:
+    result.high = (int64_t)wf_low_mask(64 - (unsigned)__builtin_clzll((uint64_t)(a.high | b.high | 1)));
+    break;
+  case WF_OP_ADD: result = (range){a.low + b.low, a.high + b.high}; break;
+  case WF_OP_POPCOUNT:
+  case WF_OP_CLZ:
+  case WF_OP_CTZ: result.high = op->variant; break;
+  case WF_OP_SELECT: {
+    range c = range_of(op->args[2], depth + 1);
+    result = (range){WF_MIN(b.low, c.low), WF_MAX(b.high, c.high)};
+    break;
+  }
+  default: break;
+  }
+  return result.low > result.high || result.high > any.high ? any : result;
+}
+
+static void narrow(range *known, const wf_op *value, const wf_op *condition, bool holds) {
+  if (!condition || condition->code < WF_OP_ULT || condition->code > WF_OP_SLE) return;
+  bool strict = (condition->code == WF_OP_ULT || condition->code == WF_OP_SLT) == holds;
+  const wf_op *below = strip_extensions(condition->args[!holds]),
+              *above = strip_extensions(condition->args[holds]);
+  if (below == value) known->high = WF_MIN(known->high, range_of(above, 0).high - strict);
+  if (above == value) known->low = WF_MAX(known->low, range_of(below, 0).low + strict);
+}
+
+// Uses the branches and assumptions on the way to the access.
+static range guarded_range(const wf_facts *facts, const wf_op *access, const wf_op *value) {
+  range known = range_of(value, 0);
+  value = strip_extensions(value);
+  const wf_block *block = access->block;
+  for (unsigned i = 0; block && i < MAX_GUARDS && block->index >= value->block->index; ++i) {
+    WF_EACH (op, block->ops)
+      if ((*op)->code == WF_OP_ASSUME) narrow(&known, value, (*op)->args[WF_VALUE], true);
+    const wf_block *above = wf_flow_of(&facts->flow, block)->dominator;
+    if (above && block->predecessors.count == 1 && above->successors.count == 2)
+      narrow(&known, value, wf_terminator(above)->args[WF_VALUE], above->successors.at[1] == block);
+    block = above;
+  }
+  return known;
+}
+
+typedef struct decomposition {
+  wf_arena *arena;
+  const wf_facts *facts;
+  const wf_op *access;
+  wf_address_form form;
+  unsigned visits;
+} decomposition;
+
+static bool is_block_wide(const wf_facts *facts, const wf_op *op) {
+  return !(wf_depends(facts, op) & (WF_ON_THREAD | WF_ON_DATA));
+}
+
+// `length` is that of the array which `op` indexes directly, or zero.
+static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64_t length, unsigned depth) {
+  if (!(wf_depends(self->facts, op) & WF_ON_DATA)) return;
+  const wf_op *a = op->args[0], *b = op->args[1];
+  bool splits = depth < MAX_DEPTH && ++self->visits < MAX_VISITS && llabs(term.scale) < UNBOUNDED;
+  if (splits && op->code == WF_OP_MUL && !is_block_wide(self->facts, b)) a = op->args[1], b = op->args[0];
+  if (splits && (op->code == WF_OP_ADD || op->code == WF_OP_SUB)) {
+    decompose(self, a, term, 0, depth + 1);
+    term.scale *= op->code == WF_OP_SUB ? -1 : 1;
+    decompose(self, b, term, 0, depth + 1);
+  } else if (splits &&
+             ((is_extension(op) && op->bits >= 32 && a->bits >= 32) || op->code == WF_OP_MAP_RANK)) {
+    term.is_signed = op->code == WF_OP_SEXT;
+    decompose(self, a, term, length, depth + 1);
+  } else if (splits && op->code == WF_OP_SHL && wf_is_constant(b) && b->number < 31) {
+    term.scale *= 1LL << b->number;
+    decompose(self, a, term, 0, depth + 1);
+  } else if (splits && op->code == WF_OP_MUL && wf_is_constant(b) && llabs(constant_of(b) / 2) < UNBOUNDED) {
+    term.scale *= constant_of(b);
+    decompose(self, a, term, op->number, depth + 1);
+  } else if (splits && op->code == WF_OP_MUL && !term.factor && is_block_wide(self->facts, b)) {
+    term.factor = b;
+    decompose(self, a, term, 0, depth + 1);
+  } else {
+    range known = guarded_range(self->facts, self->access, op);
+    term.value = op;
+    term.low = known.low;
+    term.high = WF_MAX(known.low, length ? WF_MIN(known.high, (int64_t)length - 1) : known.high);
+    WF_PUSH(self->arena, self->form.loaded, term);
+  }
+}
+
+wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, const wf_op *access,
+                                     const wf_op *address) {
+  decomposition self = {.arena = arena, .facts = facts, .access = access};
+  decompose(&self, address, (wf_term){.scale = 1}, 0, 0);
+  const wf_op *at = address;
+  for (unsigned depth = 0; depth < MAX_DEPTH && (at->code == WF_OP_ZEXT || at->flags & WF_POINTER); ++depth) {
+    if (!wf_is_arithmetic(at->code)) break;
+    const wf_op *step = at->args[1];
+    at = at->args[0];
+    if (!step || wf_is_constant(step)) continue;
+    if (step->code == WF_OP_MUL && step->number)
+      WF_PUSH(arena, self.form.bounds, (wf_bound){step->args[0], step->number});
+    if (!self.form.array && !(wf_depends(facts, at) & (WF_ON_THREAD | WF_ON_ITERATION))) self.form.array = at;
+  }
+  return self.form;
+}
+
+bool wf_is_input(const wf_facts *facts, const wf_op *op) {
+  if (op->code == WF_OP_SPECIAL) return op->variant >= WF_BLOCK_X && op->variant <= WF_GRID_SIZE_Z;
+  if (op->code != WF_OP_LOAD) return op->code == WF_OP_ARGUMENT;
+  const wf_op *address = op->args[WF_ADDRESS];
+  return !(op->flags & (WF_STRONG | WF_VOLATILE | WF_POINTER)) &&
+         !(wf_depends(facts, address) & WF_ON_THREAD) &&
+         !wf_may_point_into(facts, address, WF_SPACE_SHARED) &&
+         !wf_may_point_into(facts, address, WF_SPACE_PRIVATE) &&
+         !wf_may_point_into(facts, address, WF_SPACE_TABLE);
+}
+
+wf_ops wf_inputs_of(wf_arena *arena, const wf_facts *facts, const wf_op *value) {
+  wf_ops inputs = {0}, pending = {0};
+  wf_map seen = {0};
+  WF_PUSH(arena, pending, facts->program->ops.at[value->id]);
+  while (pending.count) {
+    wf_op *op = pending.at[--pending.count];
+    if (!op || !(wf_depends(facts, op) & WF_ON_INPUT) || (*wf_map_slot(arena, &seen, op->id))++) continue;
+    if (wf_is_input(facts, op)) WF_PUSH(arena, inputs, op);
+    for (unsigned i = 0; op->code != WF_OP_LOAD && i < WF_ROLES; ++i) WF_PUSH(arena, pending, op->args[i]);
+    for (uint32_t i = 0; op->incoming && i < op->block->predecessors.count; ++i)
+      WF_PUSH(arena, pending, op->incoming[i]);
+  }
+  return inputs;
+}
+
+// How much a value grows with each thread index and each block index; zero where it is not linear.
+typedef struct slopes {
+  int64_t of[6];
+} slopes;
+
+static slopes slopes_of(const slopes *known, const wf_op *op) {
+  slopes result = {0};
+  if (op->code == WF_OP_SPECIAL && op->variant <= WF_THREAD_Z) result.of[op->variant] = 1;
+  if (op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_X && op->variant <= WF_BLOCK_Z)
+    result.of[3 + op->variant - WF_BLOCK_X] = 1;
+  if (!wf_is_arithmetic(op->code)) return result;
+  const wf_op *a = op->args[0], *b = op->args[1];
+  if (op->code == WF_OP_MUL && wf_is_constant(a)) a = op->args[1], b = op->args[0];
+  int64_t factor = is_extension(op) || op->code == WF_OP_ADD;
+  if (op->code == WF_OP_MUL && wf_is_constant(b) && b->number < 1U << 16) factor = (int64_t)b->number;
+  if (op->code == WF_OP_SHL && wf_is_constant(b) && b->number < 16) factor = 1LL << b->number;
+  for (unsigned i = 0; i < WF_COUNT_OF(result.of); ++i) {
+    result.of[i] = known[a->id].of[i] * factor + (op->code == WF_OP_ADD ? known[b->id].of[i] : 0);
+    if (result.of[i] > UNBOUNDED) result.of[i] = 0;
+  }
+  return result;
+}
+
+void wf_limit_by_strides(const wf_facts *facts, unsigned limits[3]) {
+  wf_arena arena = {0};
+  slopes *known = WF_NEW_ARRAY(&arena, slopes, facts->program->ops.count);
+  WF_EACH (block, facts->program->blocks)
+    WF_EACH (op, (*block)->ops) {
+      const int64_t *slope = (known[(*op)->id] = slopes_of(known, *op)).of;
+      for (unsigned axis = 0; axis < 3; ++axis)
+        for (unsigned other = 0; slope[axis] && other < WF_COUNT_OF(known->of); ++other) {
+          int64_t ratio = other < 3 || other == 3 + axis ? slope[other] / slope[axis] : 0;
+          if (ratio >= MIN_TILE && ratio < limits[axis]) limits[axis] = (unsigned)ratio;
+        }
+    }
+  wf_arena_free(&arena);
+}

@@ -1,0 +1,38 @@
+// An address as a sum of scaled terms, so that a loaded index can be told from the rest.
+#ifndef WF_ANALYSIS_ADDRESS_H
+#define WF_ANALYSIS_ADDRESS_H
+
+#include "analysis/facts.h"
+
+// Contributes scale * factor * value.
+typedef struct wf_term {
+  const wf_op *value;
+  const wf_op *factor; // the same in all threads, or null
+  int64_t scale;
+  bool is_signed;
+  int64_t low, high; // of the value, where the access runs
+} wf_term;
+
+// An index that must stay below its array's length.
+typedef struct wf_bound {
+  const wf_op *index;
+  uint64_t length;
+} wf_bound;
+
+typedef struct wf_address_form {
+  WF_VEC(wf_term) loaded; // the terms that depend on data
+  WF_VEC(wf_bound) bounds;
+  const wf_op *array; // the start of the array, among those carved out of the object, that is being indexed
+} wf_address_form;
+
+wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, const wf_op *access,
+                                     const wf_op *address);
+
+// The arguments, block indices and block-wide loads that a value is computed from.
+wf_ops wf_inputs_of(wf_arena *arena, const wf_facts *facts, const wf_op *value);
+bool wf_is_input(const wf_facts *facts, const wf_op *op);
+
+// Lowers `limits` to the extents that index arithmetic implies: in `y * 16 + x`, x stays below 16.
+void wf_limit_by_strides(const wf_facts *facts, unsigned limits[3]);
+
+#endif

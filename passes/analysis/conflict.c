@@ -1,0 +1,187 @@
+#include "analysis/conflict.h"
+
+#include "support/math.h"
+
+static uint32_t thread_at(wf_touch touch, uint32_t index) {
+  return touch.event->threads.at[touch.first + index];
+}
+static bool writes(const wf_event *event) { return event->flags & WF_EVENT_WRITES; }
+
+static wf_scope scope_of(const wf_trace *trace, uint32_t a, uint32_t b) {
+  if (a / trace->stride != b / trace->stride)
+    return trace->launch->clustered ? WF_SCOPE_CLUSTER : WF_SCOPE_GRID;
+  return a / WF_WARP_SIZE == b / WF_WARP_SIZE ? WF_SCOPE_WARP : WF_SCOPE_BLOCK;
+}
+
+static wf_side side_of(wf_touch touch, uint32_t thread) {
+  const wf_event *event = touch.event;
+  return (wf_side){event->op, event->address, event->object, event->offsets[touch.first],
+                   thread,    writes(event)};
+}
+
+static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch second, const wf_gap *gap) {
+  const wf_trace *trace = judge->trace;
+  const wf_event *a = first.event, *b = second.event;
+  wf_moment from = trace->moments.at[gap->from], until = trace->moments.at[gap->until];
+  int order = 0;
+  wf_hazard hazard = {.first = side_of(first, gap->first_thread),
+                      .second = side_of(second, gap->second_thread),
+                      .launch = trace->launch,
+                      .lack = gap->lack,
+                      .queue = wf_queue_of(a),
+                      .scope = scope_of(trace, gap->first_thread, gap->second_thread),
+                      .from = from.op,
+                      .until = until.op,
+                      .carrier = wf_carrying_loop(from.iteration, until.iteration, &order),
+                      .pending = gap->pending};
+  if (hazard.scope == WF_SCOPE_WARP) hazard.traits |= WF_TRAIT_IN_WARP;
+  if (a->samples || b->samples) hazard.traits |= WF_TRAIT_POSSIBLE;
+  if (abs(order) > 1) hazard.traits |= WF_TRAIT_DISTANT;
+  if (gap->uncommitted) hazard.traits |= WF_TRAIT_UNCOMMITTED;
+  if (a->flags & b->flags & WF_EVENT_FORCED) hazard.traits |= WF_TRAIT_FORCED;
+  if ((a->flags | b->flags) & WF_EVENT_MBARRIER) hazard.traits |= WF_TRAIT_MBARRIER;
+  if (a->array != b->array && (a->array_moves || b->array_moves)) hazard.traits |= WF_TRAIT_BETWEEN_ARRAYS;
+  if (wf_compare_moments(from, until) > 0) hazard.traits |= WF_TRAIT_BACKWARDS;
+  return hazard;
+}
+
+typedef enum agreement { DIFFERENT, EQUAL, NOT_COMPUTED, UNKNOWABLE } agreement;
+
+// Whether what a statement stores is the same in all the threads that `scope` spans.
+static bool stores_one_value(const wf_judge *judge, const wf_op *op, wf_scope scope) {
+  const wf_facts *facts = judge->rules->slice->facts;
+  unsigned depends = wf_depends(facts, op->args[WF_VALUE]) | wf_depends(facts, op->args[WF_SOURCE]);
+  WF_EACH_OBJECT (object, wf_pointees(facts, op->args[WF_SOURCE]), &facts->program->objects)
+    if (object->space == WF_SPACE_PRIVATE) depends |= facts->contents[object->id].depends;
+  return !(depends & (WF_ON_THREAD | (scope > WF_SCOPE_BLOCK ? WF_ON_BLOCK | WF_ON_RANK | WF_ON_DATA : 0)));
+}
+
+static bool stores_value(const wf_event *event) {
+  return event->op->code == WF_OP_STORE || event->op->code == WF_OP_FILL;
+}
+
+static bool all_equal(wf_touch touch, uint64_t value) {
+  for (uint32_t i = 0; i < touch.count; ++i)
+    if (touch.event->values[touch.first + i] != value) return false;
+  return true;
+}
+
+static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch second, wf_scope scope) {
+  const wf_event *a = first.event, *b = second.event;
+  if (!writes(a) || !writes(b) || a->object != b->object) return DIFFERENT;
+  bool aligned = a->bytes == b->bytes && a->offsets[first.first] == b->offsets[second.first];
+  if (a->time == b->time && aligned && stores_one_value(judge, a->op, scope)) return EQUAL;
+  if (!stores_value(a) || !stores_value(b)) return a->time == b->time ? UNKNOWABLE : DIFFERENT;
+  if (!a->values || !b->values) return aligned ? NOT_COMPUTED : DIFFERENT;
+  uint64_t value = a->values[first.first];
+  return (aligned || !value) && all_equal(first, value) && all_equal(second, value) ? EQUAL : DIFFERENT;
+}
+
+// Accesses through one loaded index, as in `j = atomicAdd(..); s[j] = t; s[j] += 1`, belong to one thread.
+static bool share_index(wf_touch first, wf_touch second) {
+  const wf_event *a = first.event, *b = second.event;
+  uint32_t shared = 0;
+  for (uint32_t i = 0, k = 0; i < a->threads.count && k < b->threads.count;) {
+    int order = WF_COMPARE(a->threads.at[i], b->threads.at[k]);
+    if (!order && (uint64_t)llabs(a->samples[i] - b->samples[k]) >= WF_MAX(a->bytes, b->bytes)) return false;
+    shared += !order;
+    i += order <= 0;
+    k += order >= 0;
+  }
+  return shared != 0;
+}
+
+static void add_collision(const wf_judge *judge, wf_touch first, wf_touch second, uint32_t a, uint32_t b,
+                          uint32_t traits) {
+  wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, 0, false};
+  wf_hazard hazard = hazard_of(judge, first, second, &gap);
+  agreement values = compare_values(judge, first, second, hazard.scope);
+  if (values == EQUAL || (values == UNKNOWABLE && first.event->op->code != WF_OP_COPY)) return;
+  hazard.traits |= traits | WF_TRAIT_SELF | (values == NOT_COMPUTED ? WF_TRAIT_VALUES_UNKNOWN : 0) |
+                   (values == UNKNOWABLE ? WF_TRAIT_POSSIBLE : 0);
+  wf_add_hazard(judge->arena, judge->hazards, &hazard);
+}
+
+void wf_judge_crowd(const wf_judge *judge, wf_touch touch, uint64_t slots) {
+  const wf_event *event = touch.event;
+  if (touch.count < 2 || !writes(event) ||
+      event->flags & (WF_EVENT_STRONG | WF_EVENT_BLURRED | WF_EVENT_MBARRIER))
+    return;
+  uint32_t other = 1;
+  while (event->values && other + 1 < touch.count &&
+         event->values[touch.first + other] == event->values[touch.first])
+    ++other;
+  bool shape_is_bounded = judge->rules->slice->facts->program->annotations.max_threads;
+  uint32_t crowd = shape_is_bounded ? touch.count : WF_MIN(touch.count, WF_WARP_SIZE);
+  add_collision(judge, touch, touch, thread_at(touch, 0), thread_at(touch, other),
+                event->samples && slots < crowd ? WF_TRAIT_CROWDED : 0);
+}
+
+static bool can_conflict(const wf_event *a, const wf_event *b) {
+  if (!(writes(a) || writes(b)) || a->flags & b->flags & WF_EVENT_STRONG) return false;
+  if ((a->flags | b->flags) & WF_EVENT_BLURRED && a->object == b->object) return false;
+  return a->op->code != WF_OP_TENSOR_FREE;
+}
+
+// A group that had to wait can be overtaken by later statements. The program's order is the one that counts.
+static void restore_program_order(wf_hazard *hazard) {
+  if (!(hazard->traits & WF_TRAIT_BACKWARDS) || hazard->lack != WF_LACK_EDGE ||
+      hazard->from != hazard->first.op)
+    return;
+  wf_side first = hazard->first;
+  hazard->first = hazard->second;
+  hazard->second = first;
+  hazard->from = hazard->first.op;
+  hazard->until = hazard->second.op;
+  hazard->traits &= ~WF_TRAIT_BACKWARDS;
+}
+
+bool wf_judge_pair(const wf_judge *judge, wf_touch first, wf_touch second, bool sourced) {
+  const wf_event *a = first.event, *b = second.event;
+  if (!can_conflict(a, b)) return true;
+  if (a->time == b->time) {
+    bool collides = writes(a) && writes(b) && !(a->flags & WF_EVENT_MBARRIER) &&
+                    thread_at(first, 0) != thread_at(second, 0);
+    if (collides) add_collision(judge, first, second, thread_at(first, 0), thread_at(second, 0), 0);
+    return false;
+  }
+  judge->trace->steps += first.count + second.count;
+  wf_gap gap = wf_find_gap(judge->rules, judge->trace, first, second);
+  if (!gap.lack) return true;
+  if (a->samples && b->samples && a->object == b->object &&
+      (wf_same_statement(a->op, b->op) || share_index(first, second)))
+    return true;
+  wf_hazard hazard = hazard_of(judge, first, second, &gap);
+  agreement values =
+      gap.lack == WF_LACK_EDGE ? compare_values(judge, first, second, hazard.scope) : DIFFERENT;
+  if (values == EQUAL) return false;
+  if (values == NOT_COMPUTED) hazard.traits |= WF_TRAIT_VALUES_UNKNOWN;
+  if (sourced) hazard.traits |= WF_TRAIT_SOURCED;
+  restore_program_order(&hazard);
+  wf_add_hazard(judge->arena, judge->hazards, &hazard);
+  judge->trace->steps += 16;
+  return true;
+}
+
+static void add_lifetime_hazard(const wf_judge *judge, const wf_event *event, const wf_gap *gap) {
+  if (!gap->lack) return;
+  wf_touch touch = {event, 0, 1};
+  wf_hazard hazard = hazard_of(judge, touch, touch, gap);
+  (gap->lack == WF_LACK_START ? &hazard.first : &hazard.second)->op = NULL;
+  hazard.traits &= ~(WF_TRAIT_POSSIBLE | WF_TRAIT_FORCED);
+  wf_add_hazard(judge->arena, judge->hazards, &hazard);
+}
+
+void wf_judge_lifetime(const wf_judge *judge, const wf_event *event) {
+  const wf_trace *trace = judge->trace;
+  if (event->object->space == WF_SPACE_GLOBAL || event->op->code == WF_OP_TENSOR_FREE) return;
+  bool remote = event->owner != event->threads.at[0] / trace->stride;
+  if (remote) {
+    wf_gap gap = wf_find_start_gap(trace, event);
+    add_lifetime_hazard(judge, event, &gap);
+  }
+  if (remote || wf_queue_of(event) == WF_QUEUE_BULK) {
+    wf_gap gap = wf_find_exit_gap(trace, event);
+    add_lifetime_hazard(judge, event, &gap);
+  }
+}

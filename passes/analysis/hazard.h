@@ -1,0 +1,57 @@
+// Two accesses that conflict and are not ordered. A hazard outlives the trace that showed it.
+#ifndef WF_ANALYSIS_HAZARD_H
+#define WF_ANALYSIS_HAZARD_H
+
+#include "analysis/ordering.h"
+#include "support/map.h"
+
+// How far apart the threads are.
+typedef enum wf_scope { WF_SCOPE_WARP, WF_SCOPE_BLOCK, WF_SCOPE_CLUSTER, WF_SCOPE_GRID } wf_scope;
+
+typedef struct wf_side {
+  const wf_op *op, *address; // null `op` stands for a block's start or exit
+  const wf_object *object;
+  int64_t offset;
+  uint32_t thread;
+  bool writes;
+} wf_side;
+
+typedef enum wf_trait {
+  WF_TRAIT_SELF = 1 << 0,      // one store collides with itself
+  WF_TRAIT_POSSIBLE = 1 << 1,  // it takes particular data
+  WF_TRAIT_CROWDED = 1 << 2,   // a loaded index has fewer slots than threads
+  WF_TRAIT_IN_WARP = 1 << 3,   // some pair of threads shares a warp
+  WF_TRAIT_SOURCED = 1 << 4,   // something else had already written the bytes
+  WF_TRAIT_BACKWARDS = 1 << 5, // the remedy's end comes before its start in the program
+  WF_TRAIT_UNCOMMITTED = 1 << 6,
+  WF_TRAIT_VALUES_UNKNOWN = 1 << 7, // two stores whose values were not computed
+  WF_TRAIT_BETWEEN_ARRAYS = 1 << 8, // carved from dynamic memory at offsets that arguments decide
+  WF_TRAIT_FORCED = 1 << 9,         // both sides are under forced comparisons
+  WF_TRAIT_UNEVEN = 1 << 10,        // the two threads are not always the same distance apart
+  WF_TRAIT_MBARRIER = 1 << 11,
+  WF_TRAIT_DISTANT = 1 << 12, // a whole iteration of the carrier lies between
+} wf_trait;
+
+typedef struct wf_hazard {
+  wf_side first, second;
+  const wf_launch *launch; // that the threads are numbered in
+  wf_lack lack;
+  wf_queue queue; // of the first access
+  wf_scope scope;
+  uint32_t traits;
+  const wf_op *from, *until; // the remedy goes after the one and before the other
+  const wf_loop *carrier;    // whose back edge lies between those, or null
+  uint32_t pending;
+} wf_hazard;
+
+// One entry for each pair of operations and each place of remedy.
+typedef struct wf_hazards {
+  WF_VEC(wf_hazard) list;
+  wf_map index;
+} wf_hazards;
+
+void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard);
+// The same for all hazards between the same two operations that lack the same thing.
+uint64_t wf_hazard_pair(const wf_hazard *hazard);
+
+#endif

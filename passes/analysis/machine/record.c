@@ -1,0 +1,218 @@
+// Turns an operation's addresses into events.
+#include "analysis/machine/machine.h"
+
+enum { MAX_GLOBAL_ROWS = 1 << 14, MAX_BYTES = 1 << 20 };
+
+typedef struct pointer_info {
+  const wf_object *only; // the one object that it can point into, or null
+  wf_address_form form;
+} pointer_info;
+
+static const wf_object *only_object(const wf_machine *m, const wf_op *pointer) {
+  const wf_object_set *objects = wf_pointees(m->facts, pointer);
+  const wf_object *first = wf_set_next(objects, &m->program->objects, 0);
+  return first && !wf_set_next(objects, &m->program->objects, first->id + 1) ? first : NULL;
+}
+
+static wf_location locate_in(const wf_machine *m, const wf_object *object, uint64_t address,
+                             uint32_t thread) {
+  wf_location at = {object, m->blocks > 1 ? thread / m->stride : 0, 0};
+  if (!object) return at;
+  at.offset = (int64_t)(address - object->base);
+  if (object->space == WF_SPACE_GLOBAL) at.owner = 0;
+  if (object->space == WF_SPACE_TENSOR)
+    at = (wf_location){object, (uint32_t)(at.offset >> 32), (uint32_t)at.offset};
+  uint32_t rank = (uint32_t)address >> WF_RANK_SHIFT;
+  if (object->space == WF_SPACE_SHARED && m->launch->clustered && rank < m->blocks)
+    at = (wf_location){object, rank, at.offset - ((int64_t)rank << WF_RANK_SHIFT)};
+  return at;
+}
+
+wf_location wf_locate(const wf_machine *m, const wf_op *pointer, uint64_t address, uint32_t thread) {
+  const wf_object_set *allowed = wf_pointees(m->facts, pointer);
+  const wf_object *object = wf_object_at(&m->program->objects, address);
+  if (object && !wf_set_has(allowed, object) && !wf_set_is_empty(allowed)) object = NULL;
+  return locate_in(m, object, address, thread);
+}
+
+static const pointer_info *info_of(wf_machine *m, const wf_op *op, const wf_op *pointer) {
+  uint64_t *slot = wf_map_slot(m->arena, &m->forms, (uint64_t)op->id << 32 | pointer->id);
+  if (!*slot) {
+    pointer_info *info = WF_NEW(m->arena, pointer_info);
+    *info = (pointer_info){only_object(m, pointer), wf_decompose_address(m->arena, m->facts, op, pointer)};
+    *slot = (uintptr_t)info;
+  }
+  return (const pointer_info *)(uintptr_t)*slot; // NOLINT(performance-no-int-to-ptr)
+}
+
+// The part of an address that loaded data decides.
+typedef struct spread {
+  WF_VEC(wf_term) terms; // with their factors multiplied in
+  int64_t low;
+  uint64_t pitch, rows;
+} spread;
+
+// A term that is subtracted makes an index relative, as in `i - first`, and then the sample is the better
+// guide.
+static spread spread_of(wf_machine *m, const pointer_info *info, uint32_t thread) {
+  spread result = {0};
+  bool shared = !info->only || info->only->space != WF_SPACE_GLOBAL || info->only->scratch;
+  uint64_t span = 0;
+  WF_EACH (loaded, info->form.loaded) {
+    uint8_t raw = wf_raw(m, loaded->value);
+    wf_term term = *loaded;
+    term.scale = (int64_t)((uint64_t)term.scale * wf_get_or(m, term.factor, thread, 1));
+    if (raw && (term.scale <= 0 || term.scale > MAX_BYTES) && info->form.loaded.count > 1) return (spread){0};
+    bool block_wide = shared && raw && !(wf_depends(m->facts, term.value) & WF_ON_THREAD);
+    if ((!(raw & WF_RAW_VARYING) && !block_wide) || !term.scale || llabs(term.scale / 2) > MAX_BYTES)
+      continue;
+    WF_PUSH(m->arena, result.terms, term);
+    result.low += term.scale * (term.scale > 0 ? term.low : term.high);
+    result.pitch = wf_gcd(result.pitch, (uint64_t)llabs(term.scale));
+    span += (uint64_t)llabs(term.scale) * (uint64_t)(term.high - term.low);
+  }
+  if (result.pitch) result.rows = span / result.pitch + 1;
+  return result;
+}
+
+static uint64_t lowest_address(const wf_machine *m, const spread *loaded, uint64_t address, uint32_t thread) {
+  WF_EACH (term, loaded->terms) {
+    uint64_t value = wf_get(m, term->value, thread);
+    address -=
+        (uint64_t)term->scale * (term->is_signed ? (uint64_t)wf_signed(value, term->value->bits) : value);
+  }
+  return address + (uint64_t)loaded->low;
+}
+
+static bool is_inside(wf_location at, uint64_t bytes) {
+  if (!at.object) return false;
+  if (!at.object->size)
+    return at.object->space == WF_SPACE_GLOBAL && llabs(at.offset / 2) >> (WF_OBJECT_SHIFT - 3) == 0;
+  return at.offset >= 0 && (uint64_t)at.offset + bytes <= at.object->size;
+}
+
+static bool leaves_array(const wf_machine *m, const pointer_info *info, uint32_t thread) {
+  WF_EACH (bound, info->form.bounds)
+    if (wf_depends(m->facts, bound->index) == WF_ON_THREAD &&
+        wf_get(m, bound->index, thread) == bound->length)
+      return true;
+  return false;
+}
+
+// Accesses stay inside their objects, so a thread whose access does not cannot exist.
+static void blame_shape(wf_machine *m, const wf_op *op, const wf_op *pointer, uint32_t thread) {
+  unsigned depends = wf_depends(m->facts, pointer);
+  uint32_t local = thread % m->stride;
+  bool guarded = wf_control_of(m->facts, op) & WF_ON_INPUT;
+  if (depends & (WF_ON_ARGUMENT | WF_ON_DATA) ||
+      (guarded && local < WF_WARP_SIZE && m->launch->block[1] == 1))
+    return;
+  if (depends & WF_ON_ITERATION && guarded) return;
+  if (local || depends & WF_ON_SHAPE) wf_end(m, WF_END_OVERRUN, local);
+}
+
+typedef struct recording {
+  wf_machine *m;
+  const wf_op *op;
+  const wf_request *request;
+  const pointer_info *info;
+  spread loaded;
+  wf_threads kept; // the threads so far, with their offsets, values and samples
+  int64_t *offsets, *samples;
+  uint64_t *values;
+} recording;
+
+static bool is_strong(const wf_machine *m, const wf_op *op, uint32_t flags) {
+  return flags & WF_EVENT_STRONG ||
+         (wf_is_plain_access(op->code) && wf_has_part(m->slice, op, WF_PART_SIGNALS));
+}
+
+static void open_event(recording *self, wf_location at, uint64_t bytes, uint32_t thread) {
+  wf_machine *m = self->m;
+  const wf_request *request = self->request;
+  if (!m->frozen_views)
+    m->frozen_views = wf_copy(m->arena, (const void *)m->views, m->width * sizeof(const wf_view *));
+  uint32_t first = self->kept.count;
+  bool forced = m->launch->forced_blocks && m->launch->forced_blocks[self->op->block->index];
+  wf_event event = {.op = self->op,
+                    .address = request->pointer,
+                    .time = wf_now(m),
+                    .flags = request->flags | (forced ? WF_EVENT_FORCED : 0) |
+                             (is_strong(m, self->op, request->flags) ? WF_EVENT_STRONG : 0),
+                    .object = at.object,
+                    .owner = at.owner,
+                    .threads = {self->kept.at + first, 0},
+                    .offsets = self->offsets + first,
+                    .values = self->values ? self->values + first : NULL,
+                    .samples = self->samples ? self->samples + first : NULL,
+                    .bytes = bytes,
+                    .rows = self->samples ? self->loaded.rows : WF_MAX(request->rows, 1),
+                    .pitch = self->samples ? self->loaded.pitch : request->pitch,
+                    .views = m->frozen_views,
+                    .phase = request->phase};
+  const wf_op *array = at.object->dynamic ? self->info->form.array : NULL;
+  if (array) {
+    event.array =
+        locate_in(m, at.object, WF_SHARED_WINDOW + (uint32_t)wf_get(m, array, thread), thread).offset;
+    event.array_moves = wf_depends(m->facts, array) & (WF_ON_ARGUMENT | WF_ON_DATA);
+  }
+  WF_PUSH(m->arena, m->trace->events, event);
+  if (m->coverage && self->op->id < m->facts->count) m->coverage->accessed[self->op->id] = true;
+}
+
+static bool continues_event(const recording *self, wf_location at, uint64_t bytes, uint32_t thread) {
+  if (!self->kept.count) return false;
+  const wf_event *last = &WF_LAST(self->m->trace->events);
+  return last->object == at.object && last->owner == at.owner && last->bytes == bytes &&
+         (self->m->blocks == 1 || last->threads.at[0] / self->m->stride == thread / self->m->stride);
+}
+
+static wf_location locate_thread(const recording *self, uint64_t address, uint32_t thread) {
+  const wf_object *only = self->info->only;
+  if (self->samples) address = lowest_address(self->m, &self->loaded, address, thread);
+  // Loaded terms may have wrapped in 32-bit arithmetic, which leaves the low half of the offset right.
+  if (self->samples && only) address = only->base + (uint64_t)wf_signed(address - only->base, 32);
+  return only ? locate_in(self->m, only, address, thread)
+              : wf_locate(self->m, self->request->pointer, address, thread);
+}
+
+static void record_thread(recording *self, uint64_t address, uint32_t thread) {
+  wf_machine *m = self->m;
+  const wf_request *request = self->request;
+  uint64_t bytes = WF_MIN(wf_get_or(m, request->size, thread, request->bytes), MAX_BYTES);
+  wf_location at = locate_thread(self, address, thread);
+  bool inside = self->samples ? at.object != NULL : is_inside(at, bytes);
+  bool shared = at.object && at.object->space == WF_SPACE_SHARED;
+  if (m->launch->stops_at_overrun && shared && (!inside || leaves_array(m, self->info, thread)) &&
+      request->pointer)
+    blame_shape(m, self->op, request->pointer, thread);
+  if (!inside || !bytes || !wf_set_has(&m->slice->checked, at.object)) return;
+  if (self->samples && !shared && !at.object->scratch && self->loaded.rows > MAX_GLOBAL_ROWS) return;
+  if (!continues_event(self, at, bytes, thread)) open_event(self, at, bytes, thread);
+  uint32_t index = self->kept.count++;
+  self->kept.at[index] = (uint16_t)thread;
+  self->offsets[index] = at.offset;
+  if (self->samples) self->samples[index] = (int64_t)address;
+  if (self->values) self->values[index] = wf_get(m, self->op->args[WF_VALUE], thread);
+  ++WF_LAST(m->trace->events).threads.count;
+}
+
+void wf_record(wf_machine *m, const wf_op *op, wf_threads threads, wf_request request) {
+  static const pointer_info UNKNOWN;
+  if (!wf_has_part(m->slice, op, WF_PART_CHECKED) || !threads.count) return;
+  recording self = {.m = m,
+                    .op = op,
+                    .request = &request,
+                    .info = request.pointer ? info_of(m, op, request.pointer) : &UNKNOWN,
+                    .kept = wf_new_threads(m, threads.count),
+                    .offsets = WF_NEW_ARRAY(m->arena, int64_t, threads.count)};
+  if (request.rows <= 1 && wf_is_plain_access(op->code)) self.loaded = spread_of(m, self.info, threads.at[0]);
+  if (self.loaded.rows) self.samples = WF_NEW_ARRAY(m->arena, int64_t, threads.count);
+  bool stores_value = op->code == WF_OP_STORE || op->code == WF_OP_FILL;
+  if (stores_value && (wf_has_part(m->slice, op, WF_PART_KEEPS_VALUE) || wf_is_constant(op->args[WF_VALUE])))
+    self.values = WF_NEW_ARRAY(m->arena, uint64_t, threads.count);
+  for (uint32_t i = 0; i < threads.count && m->trace->ending == WF_END_DONE; ++i)
+    record_thread(&self, request.addresses ? request.addresses[i] : wf_get(m, request.pointer, threads.at[i]),
+                  threads.at[i]);
+  m->trace->steps += 4ULL * threads.count;
+}

@@ -1,0 +1,168 @@
+// Registers and pure operations. A value that all threads share is kept and computed once.
+#include "analysis/machine/machine.h"
+
+#include "model/compute.h"
+
+static uint64_t *lanes_to_write(wf_machine *m, const wf_op *op, wf_threads threads) {
+  wf_register *reg = &m->registers[op->id];
+  if (!reg->lanes) reg->lanes = WF_NEW_ARRAY(m->arena, uint64_t, m->width);
+  if (!reg->varies && reg->written && threads.count < m->live)
+    for (uint32_t i = 0; i < m->width; ++i) reg->lanes[i] = reg->scalar;
+  reg->varies = reg->written = true;
+  m->trace->steps += threads.count;
+  return reg->lanes;
+}
+
+void wf_set_scalar(wf_machine *m, const wf_op *op, wf_threads threads, uint64_t value) {
+  wf_register *reg = &m->registers[op->id];
+  if (!reg->written || threads.count == m->live || (!reg->varies && reg->scalar == value)) {
+    reg->scalar = value;
+    reg->varies = false;
+    reg->written = true;
+    return;
+  }
+  uint64_t *lanes = lanes_to_write(m, op, threads);
+  WF_EACH_THREAD (thread, threads) lanes[thread] = value;
+}
+
+void wf_set_values(wf_machine *m, const wf_op *op, wf_threads threads, const uint64_t *values) {
+  uint32_t same = 1;
+  while (same < threads.count && values[same] == values[0]) ++same;
+  if (same >= threads.count) {
+    wf_set_scalar(m, op, threads, values[0]);
+    return;
+  }
+  uint64_t *lanes = lanes_to_write(m, op, threads);
+  for (uint32_t i = 0; i < threads.count; ++i) lanes[threads.at[i]] = values[i];
+}
+
+// An operand's value for a thread is at[thread & mask].
+typedef struct operand {
+  const uint64_t *at;
+  uint32_t mask;
+} operand;
+
+static operand operand_of(const wf_machine *m, const wf_op *op) {
+  static const uint64_t ZERO = 0;
+  if (!op) return (operand){&ZERO, 0};
+  const wf_register *reg = &m->registers[op->id];
+  return reg->varies ? (operand){reg->lanes, UINT32_MAX} : (operand){&reg->scalar, 0};
+}
+
+static inline __attribute__((always_inline)) void
+compute_lanes(wf_opcode code, const wf_op *op, const operand in[3], wf_threads threads, uint64_t *out) {
+  const operand a = in[0], b = in[1], c = in[2];
+  const unsigned bits = op->bits, from = op->variant;
+  const uint64_t mask = wf_low_mask(bits);
+  WF_EACH_THREAD (t, threads)
+    out[t] = wf_compute_wide(code, bits, from, a.at[t & a.mask], b.at[t & b.mask], c.at[t & c.mask]) & mask;
+}
+
+// Results with few possible values are no more arbitrary than a branch is, so they are sampled.
+static uint8_t raw_result(const wf_machine *m, const wf_op *op) {
+  if (op->bits == 1 || (op->code >= WF_OP_POPCOUNT && op->code <= WF_OP_CTZ)) return 0;
+  uint8_t raw = wf_raw(m, op->args[1]) | wf_raw(m, op->args[2]) |
+                (op->code == WF_OP_SELECT ? 0 : wf_raw(m, op->args[0]));
+  if (op->code == WF_OP_OPAQUE)
+    raw |= wf_depends(m->facts, op) & WF_ON_THREAD ? WF_RAW_VARYING : WF_RAW_UNIFORM;
+  return raw;
+}
+
+static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) {
+  wf_register *reg = &m->registers[op->id];
+  const operand in[3] = {operand_of(m, op->args[0]), operand_of(m, op->args[1]), operand_of(m, op->args[2])};
+  reg->raw = raw_result(m, op);
+  if (reg->forced || !(in[0].mask | in[1].mask | in[2].mask)) {
+    uint64_t value = wf_compute(op->code, op->bits, op->variant, *in[0].at, *in[1].at, *in[2].at);
+    wf_set_scalar(m, op, threads, reg->forced ? reg->forced - 1U : value);
+    return;
+  }
+  uint64_t *out = lanes_to_write(m, op, threads);
+  switch (op->code) {
+#define CASE(name)                                                                                           \
+  case WF_OP_##name: compute_lanes(WF_OP_##name, op, in, threads, out); break;
+    WF_ARITHMETIC(CASE)
+#undef CASE
+  default: break;
+  }
+}
+
+uint64_t wf_input_value(const wf_machine *m, const wf_op *input, uint64_t key) {
+  const wf_setting *setting = wf_find_setting(m->launch, input);
+  return setting ? setting->value : wf_default_input(m->launch, input, key);
+}
+
+uint64_t wf_in_block(wf_machine *m, uint64_t address, uint64_t rank) {
+  if (rank >= m->blocks) wf_end(m, WF_END_RANK, (uint32_t)rank);
+  return (address & ~(0xFFULL << WF_RANK_SHIFT)) | rank % m->blocks << WF_RANK_SHIFT;
+}
+
+static uint64_t leaf_value(wf_machine *m, const wf_op *op, uint32_t thread) {
+  uint32_t block = thread / m->stride;
+  switch (op->code) {
+  case WF_OP_OBJECT:
+    return op->object->space == WF_SPACE_SHARED && m->launch->clustered
+               ? wf_in_block(m, op->object->base, block)
+               : op->object->base;
+  case WF_OP_SPECIAL: return wf_special_value(m->launch, op->variant, block, thread % m->stride);
+  case WF_OP_MAP_RANK: {
+    // A rank that the inputs choose is one that exists.
+    uint64_t rank = wf_get(m, op->args[WF_VALUE], thread) & UINT32_MAX;
+    if (wf_depends(m->facts, op->args[WF_VALUE]) & WF_ON_INPUT) rank %= m->blocks;
+    return wf_in_block(m, wf_get(m, op->args[WF_ADDRESS], thread), rank);
+  }
+  default: return wf_sample_data(m->launch, op, (uint64_t)op->id << 16 | thread);
+  }
+}
+
+void wf_step_value(wf_machine *m, const wf_op *op, wf_threads threads) {
+  if (wf_is_arithmetic(op->code)) {
+    step_arithmetic(m, op, threads);
+  } else if (op->code == WF_OP_CONSTANT || op->code == WF_OP_ARGUMENT) {
+    wf_set_scalar(m, op, threads,
+                  op->code == WF_OP_CONSTANT ? op->number : wf_input_value(m, op, op->number));
+  } else if (op->code == WF_OP_OBJECT && m->blocks == 1) {
+    wf_set_scalar(m, op, threads, op->object->base);
+  } else {
+    const wf_setting *setting = op->code == WF_OP_SPECIAL ? wf_find_setting(m->launch, op) : NULL;
+    uint64_t shift = setting ? setting->value - wf_default_input(m->launch, op, 0) : 0;
+    for (uint32_t i = 0; i < threads.count; ++i) m->buffer[i] = leaf_value(m, op, threads.at[i]) + shift;
+    wf_set_values(m, op, threads, m->buffer);
+    m->registers[op->id].raw = op->code == WF_OP_ARBITRARY ? WF_RAW_VARYING : wf_raw(m, op->args[WF_ADDRESS]);
+  }
+}
+
+static void read_values(const wf_machine *m, const wf_op *op, wf_threads threads, uint64_t *values) {
+  for (uint32_t i = 0; i < threads.count; ++i) values[i] = wf_get(m, op, threads.at[i]);
+}
+
+static bool reads_sibling(const wf_op *phi, uint32_t edge) {
+  return phi->incoming[edge]->code == WF_OP_PHI && phi->incoming[edge]->block == phi->block;
+}
+
+void wf_step_phis(wf_machine *m, const wf_block *block, const wf_block *from, wf_threads threads) {
+  if (!block->phis.count) return;
+  uint32_t edge = wf_predecessor_index(block, from), next = 0;
+  wf_arena arena = {0};
+  WF_VEC(uint64_t *) saved = {0}; // phis are assigned all at once
+  WF_EACH (phi, block->phis)
+    if (wf_has_part(m->slice, *phi, WF_PART_RUNS) && reads_sibling(*phi, edge)) {
+      WF_PUSH(&arena, saved, WF_NEW_ARRAY(&arena, uint64_t, threads.count));
+      read_values(m, (*phi)->incoming[edge], threads, WF_LAST(saved));
+    }
+  WF_EACH (phi, block->phis) {
+    if (!wf_has_part(m->slice, *phi, WF_PART_RUNS)) continue;
+    const wf_register *source = &m->registers[(*phi)->incoming[edge]->id];
+    // A loop counter that starts at a loaded value still steps through its buffers in turn.
+    m->registers[(*phi)->id].raw |= source->raw & (wf_is_header(block) ? WF_RAW_VARYING : ~0U);
+    if (next < saved.count && reads_sibling(*phi, edge)) {
+      wf_set_values(m, *phi, threads, saved.at[next++]);
+    } else if (source->varies) {
+      read_values(m, (*phi)->incoming[edge], threads, m->buffer);
+      wf_set_values(m, *phi, threads, m->buffer);
+    } else {
+      wf_set_scalar(m, *phi, threads, source->scalar);
+    }
+  }
+  wf_arena_free(&arena);
+}

@@ -1,0 +1,230 @@
+#include "analysis/main_launch.h"
+
+#include "analysis/address.h"
+#include "analysis/triage.h"
+#include "support/math.h"
+
+enum {
+  MAX_TRIES = 96,
+  MAX_SHORTENINGS = 12,
+  MAX_ASSUMPTIONS = 8,
+  ITEMS_PER_THREAD = 4, // of the large inputs
+  MIN_SCALE = 256,
+  PIPELINE_SCALE = 1 << 14, // enough for any ring to wrap
+  BLIND_FACTOR = 8,
+};
+
+static const unsigned CLUSTERS[][3] = {{2, 1, 1}, {1, 1, 1}, {4, 1, 1}, {1, 2, 1}, {2, 2, 1}, {8, 1, 1},
+                                       {4, 2, 1}, {2, 4, 1}, {1, 4, 1}, {4, 4, 1}, {16, 1, 1}};
+
+typedef struct search {
+  wf_survey *survey;
+  const wf_program *program;
+  wf_launch launch;
+  unsigned limits[3]; // of the block
+  unsigned cluster;   // index into CLUSTERS
+  unsigned shortenings, assumptions;
+  bool counts_up; // trying ever larger blocks, since the barriers' counts say how many threads there are
+  unsigned last_good, best_reach;
+} search;
+
+static bool uses_axis(const wf_program *program, unsigned axis) {
+  return !axis || wf_reads_special(program, WF_THREAD_X + axis);
+}
+
+static void fit_block(search *self) {
+  const wf_annotations *stated = &self->program->annotations;
+  unsigned room = stated->max_threads ? stated->max_threads : WF_MAX_BLOCK_THREADS;
+  bool flat = !uses_axis(self->program, 1) && !uses_axis(self->program, 2);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    unsigned usual = flat                                       ? WF_MAX_BLOCK_THREADS
+                     : axis == 1 && uses_axis(self->program, 2) ? 8
+                                                                : WF_WARP_SIZE;
+    unsigned extent = uses_axis(self->program, axis) ? WF_MIN(WF_MIN(usual, self->limits[axis]), room) : 1;
+    self->launch.block[axis] = stated->block[0] ? stated->block[axis] : extent;
+    room /= extent;
+  }
+  bool pipelined = false;
+  WF_EACH (loop, self->program->loops) pipelined |= self->survey->slice->loops[(*loop)->id].paired;
+  self->launch.scale =
+      pipelined ? PIPELINE_SCALE : WF_MAX(ITEMS_PER_THREAD * wf_volume(self->launch.block), MIN_SCALE);
+}
+
+static bool exclude_thread(search *self, uint32_t thread) {
+  const unsigned *block = self->launch.block;
+  unsigned axis = thread >= block[0] * block[1] ? 2 : thread >= block[0];
+  unsigned extent = wf_coordinate(block, thread, axis);
+  if (!thread) { // it is the block's size that is too large
+    axis = block[1] > block[0] / 2;
+    extent = block[axis] / 2;
+  }
+  if (!extent) return false;
+  self->limits[axis] = extent;
+  self->counts_up = false;
+  fit_block(self);
+  return true;
+}
+
+static bool fit_cluster(search *self, unsigned first, uint32_t rank) {
+  if (!self->launch.clustered || self->program->annotations.cluster[0]) return false;
+  for (self->cluster = first; self->cluster < WF_COUNT_OF(CLUSTERS); ++self->cluster) {
+    const unsigned *shape = CLUSTERS[self->cluster];
+    bool reads_y =
+        wf_reads_special(self->program, WF_RANK_Y) || wf_reads_special(self->program, WF_CLUSTER_SIZE_Y);
+    if (wf_volume(shape) <= rank || (shape[1] > 1 && !reads_y)) continue;
+    memcpy(self->launch.blocks, shape, sizeof self->launch.blocks);
+    return true;
+  }
+  return false;
+}
+
+static bool set_threads(search *self, unsigned threads) {
+  if (self->survey->shape_is_known || self->launch.block[1] * self->launch.block[2] > 1) return false;
+  if (!threads || threads > WF_MAX_BLOCK_THREADS) return false;
+  self->limits[0] = threads;
+  fit_block(self);
+  return true;
+}
+
+// Counts that do not add up may be the fault of the cluster or of the block.
+static bool try_other_size(search *self) {
+  if (fit_cluster(self, self->cluster + 1, 0)) return true;
+  fit_cluster(self, 0, 0);
+  unsigned threads = self->launch.block[0];
+  if (self->counts_up && set_threads(self, threads + WF_WARP_SIZE)) return true;
+  if (self->counts_up && self->last_good) {
+    self->counts_up = false;
+    return set_threads(self, self->last_good);
+  }
+  return !self->counts_up && self->survey->slice->has_counts &&
+         set_threads(self, (threads - 1) / WF_WARP_SIZE * WF_WARP_SIZE);
+}
+
+wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace) {
+  wf_launch shorter = *trace->launch;
+  uint64_t target = trace->long_limit > BLIND_FACTOR ? trace->long_limit / 2 - 1 : trace->long_limit - 1;
+  uint64_t trips = trace->long_trips > target ? trace->long_trips : BLIND_FACTOR * target;
+  bool changed = false;
+  wf_ops inputs = wf_inputs_of(survey->arena, survey->slice->facts, wf_terminator(trace->long_exit));
+  WF_EACH (input, inputs) {
+    if ((*input)->code == WF_OP_SPECIAL || (*input)->flags & WF_REAL) continue;
+    const wf_setting *setting = wf_find_setting(&shorter, *input);
+    uint64_t value = setting ? setting->value : wf_default_input(&shorter, *input, (*input)->number);
+    uint64_t scaled = WF_MAX((uint64_t)((double)value * (double)target / (double)trips), 1);
+    changed |= scaled < value;
+    if (scaled < value) shorter = wf_with_setting(survey->arena, &shorter, *input, scaled);
+  }
+  return changed ? wf_copy(survey->arena, &shorter, sizeof shorter) : NULL;
+}
+
+static void shorten(search *self, const wf_trace *trace) {
+  const wf_launch *shorter =
+      ++self->shortenings < MAX_SHORTENINGS ? wf_shorten_loop(self->survey, trace) : NULL;
+  if (shorter) self->launch = *shorter;
+  self->launch.stops_at_long_loop = shorter != NULL;
+}
+
+static void meet_assumption(search *self) {
+  wf_goal *goal = &self->survey->coverage.assumption;
+  const wf_op *input = goal->wish.op;
+  goal->wanted = ++self->assumptions < MAX_ASSUMPTIONS;
+  if (input->code != WF_OP_SPECIAL || input->variant > WF_BLOCK_SIZE_Z) {
+    self->launch = wf_with_setting(self->survey->arena, &self->launch, input, goal->wish.value);
+    return;
+  }
+  self->limits[input->variant - WF_BLOCK_SIZE_X] = (unsigned)WF_MAX(goal->wish.value, 1);
+  self->counts_up = false;
+  fit_block(self);
+}
+
+// A larger block is worth trying while some role has had no thread.
+static bool wants_more_threads(search *self) {
+  const wf_slice *slice = self->survey->slice;
+  unsigned missing = 0, reach = 0;
+  WF_EACH (block, self->program->blocks) {
+    bool reached = self->survey->coverage.blocks[(*block)->index].reached;
+    const wf_block *above = wf_flow_of(&slice->facts->flow, *block)->dominator;
+    reach += reached;
+    missing += !reached && above && self->survey->coverage.blocks[above->index].reached &&
+               wf_depends(slice->facts, wf_terminator(above)) == WF_ON_THREAD &&
+               slice->live_blocks[above->index];
+  }
+  if (reach > self->best_reach) self->last_good = self->launch.block[0];
+  self->best_reach = WF_MAX(self->best_reach, reach);
+  if (missing && set_threads(self, self->launch.block[0] + WF_WARP_SIZE)) return true;
+  self->counts_up = false;
+  return self->last_good != self->launch.block[0] && set_threads(self, self->last_good);
+}
+
+static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
+  WF_EACH (hazard, hazards->list) {
+    uint32_t thread = wf_excess_thread(self->survey, hazard);
+    if (!thread) continue;
+    if (hazard->traits & WF_TRAIT_SELF && self->launch.block[1] == 1) {
+      wf_add_hazard(self->survey->arena, &self->survey->hazards, hazard);
+      self->survey->shape_is_narrowed = true;
+    }
+    return exclude_thread(self, thread);
+  }
+  return self->counts_up && wants_more_threads(self);
+}
+
+// Returns whether there is another launch to try.
+static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards) {
+  bool has_next = false;
+  switch (trace->ending) {
+  case WF_END_DONE: return learn_from_hazards(self, hazards);
+  case WF_END_LIMIT: return false;
+  case WF_END_LONG_LOOP: shorten(self, trace); return true;
+  case WF_END_ASSUMPTION: meet_assumption(self); return true;
+  case WF_END_RANK: has_next = fit_cluster(self, self->cluster + 1, trace->detail); break;
+  case WF_END_OVERRUN: has_next = exclude_thread(self, trace->detail); break;
+  default: has_next = try_other_size(self);
+  }
+  if (has_next || !self->launch.stops_at_overrun) return has_next;
+  // No shape fits, so the kernel is taken as it comes.
+  self->launch.stops_at_overrun = self->counts_up = false;
+  if (trace->ending != WF_END_OVERRUN) set_threads(self, WF_MAX_BLOCK_THREADS);
+  return true;
+}
+
+static void begin(search *self) {
+  const wf_slice *slice = self->survey->slice;
+  const wf_annotations *stated = &self->program->annotations;
+  self->launch = (wf_launch){.blocks = {1, 1, 1},
+                             .clustered = slice->uses_cluster,
+                             .stops_at_overrun = !self->survey->shape_is_known,
+                             .stops_at_long_loop = true};
+  if (stated->cluster[0]) memcpy(self->launch.blocks, stated->cluster, sizeof self->launch.blocks);
+  fit_cluster(self, 0, 0);
+  if (uses_axis(self->program, 1) || uses_axis(self->program, 2))
+    wf_limit_by_strides(slice->facts, self->limits);
+  fit_block(self);
+  self->counts_up = slice->has_counts && !stated->max_threads && set_threads(self, 2 * WF_WARP_SIZE);
+  self->survey->coverage.assumption.wanted = true;
+}
+
+static void forget_coverage(wf_survey *survey, const wf_program *program) {
+  memset(survey->coverage.accessed, 0, survey->slice->facts->count);
+  for (uint32_t i = 0; i < program->blocks.count; ++i)
+    survey->coverage.blocks[i] = (wf_goal){.wanted = survey->coverage.blocks[i].wanted};
+  for (uint32_t i = 0; i < program->loops.count; ++i)
+    survey->coverage.skips[i] = (wf_goal){.wanted = survey->coverage.skips[i].wanted};
+}
+
+wf_trace *wf_find_main_launch(wf_survey *survey, wf_arena *scratch, wf_hazards *hazards) {
+  search self = {.survey = survey,
+                 .program = survey->slice->facts->program,
+                 .limits = {WF_MAX_BLOCK_THREADS, WF_MAX_BLOCK_THREADS, WF_MAX_BLOCK_THREADS}};
+  begin(&self);
+  for (unsigned tries = 1;; ++tries) {
+    wf_arena_free(scratch);
+    forget_coverage(survey, self.program);
+    const wf_launch *launch = wf_copy(survey->arena, &self.launch, sizeof self.launch);
+    wf_trace *trace = wf_examine(survey, scratch, launch, &survey->coverage, hazards);
+    if (tries == MAX_TRIES || !learn(&self, trace, hazards)) {
+      survey->coverage.assumption.wanted = false;
+      return trace;
+    }
+  }
+}

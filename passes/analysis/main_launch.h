@@ -1,0 +1,15 @@
+// Finds one launch that the kernel could really get: a block that its arrays have room for and its barriers
+// count on, a cluster that its ranks fit, and inputs under which its pipelines run to their end.
+#ifndef WF_ANALYSIS_MAIN_LAUNCH_H
+#define WF_ANALYSIS_MAIN_LAUNCH_H
+
+#include "analysis/survey.h"
+
+// Returns the trace of the last launch tried, in `scratch`, with its untriaged hazards. Unless that ended
+// with WF_END_DONE there is no such launch.
+wf_trace *wf_find_main_launch(wf_survey *survey, wf_arena *scratch, wf_hazards *hazards);
+
+// The launch with the inputs of the trace's overlong loop scaled down, or null if it has none to scale.
+wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace);
+
+#endif

@@ -1,0 +1,261 @@
+#include "analysis/slice.h"
+
+enum { MAX_POLL_DISTANCE = 10 };
+
+bool wf_spans_warps(const wf_op *op) {
+  return op->code == WF_OP_BARRIER || op->code == WF_OP_CLUSTER_ARRIVE || op->code == WF_OP_CLUSTER_WAIT ||
+         op->code == WF_OP_MBARRIER_ARRIVE || op->code == WF_OP_MBARRIER_TEST;
+}
+
+static bool leaves_loop(const wf_block *block) {
+  WF_EACH (next, block->successors)
+    if (!wf_loop_contains(block->loop, *next)) return true;
+  return false;
+}
+
+// A compare-and-swap that retries with the value it read makes progress by itself.
+static bool can_poll(const wf_op *op) {
+  if (op->code == WF_OP_ATOMIC) return op->variant != WF_OP_EQ || wf_is_constant(op->args[WF_MASK]);
+  return op->code == WF_OP_MBARRIER_TEST || (op->code == WF_OP_LOAD && op->flags & (WF_STRONG | WF_VOLATILE));
+}
+
+typedef struct poll_search {
+  wf_slice *slice;
+  const wf_block *branch;
+  uint32_t *seen; // by op id
+} poll_search;
+
+// A volatile load is a flag, and not data, when it decides a branch.
+static void find_polls(const poll_search *search, const wf_op *op, unsigned distance) {
+  if (!op || distance > MAX_POLL_DISTANCE || search->seen[op->id] == search->branch->index + 1) return;
+  search->seen[op->id] = search->branch->index + 1;
+  wf_slice *slice = search->slice;
+  if (can_poll(op)) {
+    const wf_op *address = op->args[op->code == WF_OP_MBARRIER_TEST ? WF_MBARRIER : WF_ADDRESS];
+    bool ends_loop = leaves_loop(search->branch);
+    if (ends_loop || !(wf_depends(slice->facts, address) & WF_ON_THREAD))
+      slice->parts[op->id] |= WF_PART_SIGNALS;
+    if (!ends_loop || op->block->loop != search->branch->loop) return;
+    slice->parts[op->id] |= WF_PART_POLLS;
+    wf_loop_kind *kind = &slice->loops[op->block->loop->id];
+    kind->spins = true;
+    kind->spins_on_global |=
+        op->code != WF_OP_MBARRIER_TEST && !wf_may_point_into(slice->facts, address, WF_SPACE_SHARED);
+    return;
+  }
+  if (wf_is_access(op->code)) return;
+  for (unsigned i = 0; i < WF_ROLES; ++i) find_polls(search, op->args[i], distance + 1);
+  for (uint32_t i = 0; op->incoming && i < op->block->predecessors.count; ++i)
+    find_polls(search, op->incoming[i], distance + 1);
+}
+
+static bool does_work(const wf_slice *slice, const wf_op *op) {
+  if (slice->parts[op->id] & WF_PART_POLLS) return false;
+  const wf_op *target = wf_written_pointer(op);
+  return wf_spans_warps(op) || wf_is_asynchronous(op->code) ||
+         (target && !wf_may_point_into(slice->facts, target, WF_SPACE_PRIVATE));
+}
+
+static bool hands_over(const wf_slice *slice, const wf_op *op) {
+  if (op->code == WF_OP_BARRIER) return op->args[WF_COUNT] != NULL;
+  bool polls_shared = slice->parts[op->id] & WF_PART_POLLS && op->code == WF_OP_LOAD &&
+                      wf_may_point_into(slice->facts, op->args[WF_ADDRESS], WF_SPACE_SHARED);
+  return wf_is_mbarrier_operation(op->code)
+             ? op->code != WF_OP_MBARRIER_INIT && op->code != WF_OP_MBARRIER_INVALIDATE
+             : polls_shared || (op->code == WF_OP_STORE && op->flags & WF_RELEASE);
+}
+
+static void classify_loops(wf_slice *slice) {
+  const wf_program *program = slice->facts->program;
+  WF_EACH (entry, program->ops) {
+    const wf_op *op = *entry;
+    if (!op->block->loop || op->code < WF_OP_LOAD) continue;
+    bool works = does_work(slice, op), pairs = hands_over(slice, op);
+    for (const wf_loop *loop = op->block->loop; loop; loop = loop->parent) {
+      wf_loop_kind *kind = &slice->loops[loop->id];
+      kind->spins &= !works;
+      kind->synchronises |= wf_spans_warps(op) || wf_is_asynchronous(op->code);
+      kind->paired |= pairs;
+    }
+  }
+  WF_EACH (loop, program->loops) {
+    wf_loop_kind *kind = &slice->loops[(*loop)->id];
+    kind->open = !kind->spins && slice->facts->exits[(*loop)->id] & WF_ON_INPUT;
+    for (const wf_loop *outer = (*loop)->parent; outer; outer = outer->parent)
+      slice->loops[outer->id].nests |= kind->open;
+  }
+}
+
+// A test blocks only if its loop waits for nothing else.
+static void keep_sole_polls(wf_arena *arena, wf_slice *slice) {
+  const wf_program *program = slice->facts->program;
+  uint32_t *polls = WF_NEW_ARRAY(arena, uint32_t, program->loops.count);
+  for (int counting = 1; counting >= 0; --counting)
+    WF_EACH (op, program->ops) {
+      if (!(slice->parts[(*op)->id] & WF_PART_POLLS)) continue;
+      uint32_t loop = (*op)->block->loop->id;
+      polls[loop] += counting;
+      if (!counting && (polls[loop] > 1 || !slice->loops[loop].spins))
+        slice->parts[(*op)->id] &= ~WF_PART_POLLS;
+    }
+}
+
+// Global memory can have a hazard only if the kernel writes it and not every access is strong.
+static void find_checked_objects(wf_slice *slice) {
+  const wf_facts *facts = slice->facts;
+  wf_object_set written = {0}, plain = {0};
+  WF_EACH (entry, facts->program->ops) {
+    const wf_op *op = *entry;
+    if (!wf_is_access(op->code)) continue;
+    if (op->flags & WF_STRONG || (op->flags & WF_VOLATILE && op->code == WF_OP_STORE))
+      slice->parts[op->id] |= WF_PART_SIGNALS;
+    wf_set_merge(&written, wf_pointees(facts, wf_written_pointer(op)));
+    wf_object_set touched = wf_objects_touched(facts, op);
+    if (!(slice->parts[op->id] & WF_PART_SIGNALS)) wf_set_merge(&plain, &touched);
+  }
+  WF_EACH (entry, facts->program->objects) {
+    const wf_object *object = *entry;
+    bool global =
+        object->space == WF_SPACE_GLOBAL && wf_set_has(&written, object) && wf_set_has(&plain, object);
+    if (!object->accepted && (global || object->space == WF_SPACE_SHARED || object->space == WF_SPACE_TENSOR))
+      wf_set_add(&slice->checked, object);
+  }
+}
+
+typedef struct closure {
+  wf_slice *slice;
+  wf_arena arena;
+  WF_VEC(const wf_op *) pending;
+  bool tracks_more;
+} closure;
+
+static void need(closure *self, const wf_op *op) {
+  if (!op || self->slice->parts[op->id] & WF_PART_RUNS) return;
+  self->slice->parts[op->id] |= WF_PART_RUNS;
+  WF_PUSH(&self->arena, self->pending, op);
+}
+
+static void track(closure *self, const wf_op *pointer) {
+  const wf_facts *facts = self->slice->facts;
+  WF_EACH_OBJECT (object, wf_pointees(facts, pointer), &facts->program->objects)
+    if ((object->space == WF_SPACE_SHARED || object->space == WF_SPACE_PRIVATE) &&
+        !wf_set_has(&self->slice->tracked, object)) {
+      wf_set_add(&self->slice->tracked, object);
+      self->tracks_more = true;
+    }
+}
+
+static void need_value(closure *self, const wf_op *value) {
+  need(self, value);
+  if (!value || (value->code != WF_OP_LOAD && value->code != WF_OP_ATOMIC)) return;
+  self->slice->parts[value->id] |= WF_PART_KEEPS_VALUE;
+  track(self, value->args[WF_ADDRESS]);
+  if (value->code == WF_OP_ATOMIC) need_value(self, value->args[WF_VALUE]);
+}
+
+static void need_block(closure *self, const wf_block *block) {
+  if (self->slice->live_blocks[block->index]) return;
+  self->slice->live_blocks[block->index] = true;
+  WF_EACH (branch, wf_flow_of(&self->slice->facts->flow, block)->controllers)
+    need(self, wf_terminator(*branch));
+}
+
+static void need_operands(closure *self, const wf_op *op) {
+  need_block(self, op->block);
+  need_value(self, op->guard);
+  if (wf_is_constant(op->args[WF_VALUE])) need(self, op->args[WF_VALUE]);
+  bool moves_data = op->code == WF_OP_STORE || op->code == WF_OP_FILL || op->code == WF_OP_ATOMIC;
+  for (unsigned i = 0; i < WF_ROLES; ++i)
+    if (!moves_data || i != WF_VALUE || self->slice->parts[op->id] & WF_PART_KEEPS_VALUE)
+      need_value(self, op->args[i]);
+  for (uint32_t i = 0; op->incoming && i < op->block->predecessors.count; ++i) {
+    need_value(self, op->incoming[i]);
+    need_block(self, op->block->predecessors.at[i]);
+  }
+}
+
+static void keep_value(closure *self, const wf_op *store) {
+  self->slice->parts[store->id] |= WF_PART_KEEPS_VALUE;
+  need(self, store);
+  need_value(self, store->args[WF_VALUE]);
+  if (store->code == WF_OP_COPY) track(self, store->args[WF_SOURCE]);
+}
+
+static void close_slice(closure *self) {
+  const wf_slice *slice = self->slice;
+  while (self->pending.count || self->tracks_more) {
+    while (self->pending.count) need_operands(self, self->pending.at[--self->pending.count]);
+    if (!self->tracks_more) break;
+    self->tracks_more = false;
+    WF_EACH (op, slice->facts->program->ops) {
+      const wf_op *target = (*op)->id < slice->facts->count ? wf_written_pointer(*op) : NULL;
+      if (target && !((*op)->code == WF_OP_STORE && (*op)->flags & WF_WHOLE) &&
+          wf_sets_meet(wf_pointees(slice->facts, target), &slice->tracked))
+        keep_value(self, *op);
+    }
+  }
+  wf_arena_free(&self->arena);
+}
+
+static bool is_checked(const wf_slice *slice, const wf_op *op) {
+  if (op->flags & WF_PART || !(wf_is_access(op->code) || wf_is_mbarrier_operation(op->code))) return false;
+  wf_object_set touched = wf_objects_touched(slice->facts, op);
+  return wf_sets_meet(&touched, &slice->checked) || (op->flags & WF_SHARED_ONLY && wf_set_is_empty(&touched));
+}
+
+static void note_features(wf_slice *slice, const wf_op *op) {
+  slice->has_async |= wf_is_asynchronous(op->code);
+  slice->has_counts |= op->code == WF_OP_MBARRIER_INIT || (op->code == WF_OP_BARRIER && op->args[WF_COUNT]);
+  slice->uses_cluster |=
+      op->code == WF_OP_MAP_RANK || op->code == WF_OP_CLUSTER_WAIT || op->flags & WF_PAIR ||
+      (op->args[WF_MBARRIER] && op->args[WF_MASK]) ||
+      (op->code == WF_OP_SPECIAL && op->variant >= WF_RANK_X && op->variant <= WF_CLUSTER_SIZE);
+  slice->orders_global |= (op->code == WF_OP_FENCE && op->variant == WF_FENCE_MEMORY) ||
+                          (wf_is_access(op->code) && op->flags & (WF_ACQUIRE | WF_RELEASE));
+}
+
+static bool always_runs(const wf_slice *slice, const wf_op *op) {
+  bool may_order = slice->parts[op->id] & WF_PART_SIGNALS && (slice->orders_global || op->code == WF_OP_LOAD);
+  bool constrains_launch = op->code == WF_OP_ASSUME && !(wf_depends(slice->facts, op) & WF_ON_DATA);
+  return may_order || constrains_launch || wf_is_synchronisation(op->code) || wf_is_asynchronous(op->code) ||
+         op->code == WF_OP_TENSOR_RELINQUISH || op->code == WF_OP_EXIT;
+}
+
+wf_slice *wf_take_slice(wf_arena *arena, const wf_facts *facts) {
+  const wf_program *program = facts->program;
+  wf_slice *slice = WF_NEW(arena, wf_slice);
+  *slice = (wf_slice){.facts = facts,
+                      .parts = WF_NEW_ARRAY(arena, uint8_t, facts->count),
+                      .loops = WF_NEW_ARRAY(arena, wf_loop_kind, program->loops.count),
+                      .live_blocks = WF_NEW_ARRAY(arena, bool, program->blocks.count),
+                      .uses_cluster = program->annotations.cluster[0] != 0};
+  poll_search search = {slice, NULL, WF_NEW_ARRAY(arena, uint32_t, facts->count)};
+  WF_EACH (block, program->blocks) {
+    search.branch = *block;
+    find_polls(&search, wf_terminator(*block)->args[WF_VALUE], 0);
+  }
+  classify_loops(slice);
+  keep_sole_polls(arena, slice);
+  find_checked_objects(slice);
+  WF_EACH (op, program->ops) note_features(slice, *op);
+  WF_EACH (loop, program->loops) slice->orders_global |= slice->loops[(*loop)->id].spins_on_global;
+  closure self = {.slice = slice};
+  WF_EACH (op, program->ops) {
+    bool checked = is_checked(slice, *op);
+    slice->checks_anything |= checked;
+    if (checked) slice->parts[(*op)->id] |= WF_PART_CHECKED;
+    if (checked || always_runs(slice, *op)) need(&self, *op);
+    if (always_runs(slice, *op) && (*op)->code != WF_OP_LOAD && wf_is_plain_access((*op)->code))
+      keep_value(&self, *op);
+  }
+  close_slice(&self);
+  return slice;
+}
+
+bool wf_keep_value(wf_slice *slice, const wf_op *store) {
+  if (slice->parts[store->id] & WF_PART_KEEPS_VALUE) return false;
+  closure self = {.slice = slice};
+  keep_value(&self, store);
+  close_slice(&self);
+  return true;
+}

@@ -1,0 +1,45 @@
+// The part of a program that decides who touches which bytes and who waits for whom. Only that part is run.
+#ifndef WF_ANALYSIS_SLICE_H
+#define WF_ANALYSIS_SLICE_H
+
+#include "analysis/facts.h"
+
+typedef enum wf_part {
+  WF_PART_RUNS = 1 << 0,
+  WF_PART_CHECKED = 1 << 1,     // an access that may be half of a hazard
+  WF_PART_SIGNALS = 1 << 2,     // a strong access: it races only with plain ones, and carries releases
+  WF_PART_KEEPS_VALUE = 1 << 3, // an access whose value is computed
+  WF_PART_POLLS = 1 << 4,       // the only thing that its loop waits for
+} wf_part;
+
+typedef struct wf_loop_kind {
+  bool spins; // it only waits for another thread
+  bool spins_on_global;
+  bool synchronises; // it holds a block barrier or an asynchronous operation
+  bool paired;       // it hands over to other threads' loops, so it must run to its true end
+  bool open;         // the launch decides how often it runs
+  bool nests;        // it holds an open loop
+} wf_loop_kind;
+
+typedef struct wf_slice {
+  const wf_facts *facts;
+  uint8_t *parts;        // by op id, of wf_part
+  wf_loop_kind *loops;   // by loop id
+  wf_object_set checked; // objects that can have hazards
+  wf_object_set tracked; // objects whose contents matter
+  bool *live_blocks;     // by block index: something in it runs
+  bool checks_anything, has_async, has_counts, uses_cluster, orders_global;
+} wf_slice;
+
+wf_slice *wf_take_slice(wf_arena *arena, const wf_facts *facts);
+// Makes runs record what a store writes. Returns false if they already did.
+bool wf_keep_value(wf_slice *slice, const wf_op *store);
+
+static inline bool wf_has_part(const wf_slice *slice, const wf_op *op, wf_part part) {
+  return op->id < slice->facts->count ? slice->parts[op->id] & part : part == WF_PART_RUNS;
+}
+
+// Whether an operation makes threads of different warps wait for each other, or lets them go on.
+bool wf_spans_warps(const wf_op *op);
+
+#endif

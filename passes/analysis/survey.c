@@ -1,0 +1,241 @@
+#include "analysis/survey.h"
+
+#include "analysis/goals.h"
+#include "analysis/main_launch.h"
+#include "analysis/triage.h"
+#include "support/math.h"
+
+enum { MAX_WISH_LAUNCHES = 6, MAX_FORCED_LAUNCHES = 3, SMALL_BLOCK = 64, MIDDLE_SCALE = 45, MAX_RETRIES = 8 };
+
+// Two stores are no hazard if they store one value. Values are computed only once that matters.
+static bool asks_for_values(wf_survey *survey, const wf_hazards *hazards) {
+  bool grown = false;
+  WF_EACH (hazard, hazards->list) {
+    bool moot = hazard->first.object->space == WF_SPACE_GLOBAL && hazard->traits & WF_TRAIT_SELF &&
+                wf_depends(survey->slice->facts, hazard->first.address) & (WF_ON_ARGUMENT | WF_ON_DATA);
+    if (!(hazard->traits & WF_TRAIT_VALUES_UNKNOWN) || moot) continue;
+    grown |= wf_keep_value(survey->slice, hazard->first.op);
+    grown |= wf_keep_value(survey->slice, hazard->second.op);
+  }
+  return grown;
+}
+
+wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *launch, wf_coverage *coverage,
+                     wf_hazards *hazards) {
+  for (;;) {
+    uint64_t left = WF_MAX_STEPS - WF_MIN(survey->steps, WF_MAX_STEPS);
+    wf_trace *trace = wf_run(scratch, survey->slice, launch, coverage, WF_MIN(left, WF_MAX_RUN_STEPS));
+    *hazards = (wf_hazards){0};
+    if (trace->ending == WF_END_DONE &&
+        !wf_detect_hazards(scratch, &survey->rules, trace, survey->pool_offsets,
+                           WF_MIN(left, 2ULL * WF_MAX_RUN_STEPS), hazards))
+      trace->ending = WF_END_LIMIT;
+    survey->steps += trace->steps;
+    if (trace->ending != WF_END_DONE || !asks_for_values(survey, hazards)) return trace;
+    wf_arena_free(scratch);
+  }
+}
+
+static void add_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, const char *text) {
+  WF_EACH (known, *faults)
+    if (known->op == op) return;
+  WF_PUSH(survey->arena, *faults, (wf_fault){op, wf_format(survey->arena, "%s", text)});
+}
+
+// Returns wf_triage's answer.
+static bool keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose,
+                        const wf_hazards *found) {
+  wf_launch *launch = wf_copy(survey->arena, trace->launch, sizeof *launch);
+  launch->stops_at_overrun = launch->stops_at_long_loop = false;
+  WF_PUSH(survey->arena, survey->samples, (wf_sample){launch, purpose, trace->nudges});
+  WF_EACH (fault, trace->faults)
+    if (!launch->forced_blocks) add_fault(survey, &survey->faults, fault->op, fault->text);
+  return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
+}
+
+// A launch that cannot finish breaks a precondition of the kernel's, and is left out.
+static void add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) {
+  wf_arena scratch = {0};
+  wf_hazards found;
+  bool *accessed = wf_copy(&scratch, survey->coverage.accessed, survey->slice->facts->count);
+  launch.stops_at_overrun = false;
+  const wf_launch *next = wf_copy(survey->arena, &launch, sizeof launch);
+  wf_coverage *coverage = purpose == WF_PURPOSE_PATHS ? &survey->coverage : NULL;
+  wf_arena traces = {0};
+  bool kept = false;
+  for (unsigned tries = 0; next && tries < MAX_RETRIES; ++tries) {
+    const wf_trace *trace = wf_examine(survey, &traces, next, coverage, &found);
+    kept = trace->ending == WF_END_DONE && trace->broken_assumptions <= survey->broken_assumptions;
+    if (kept) keep_sample(survey, trace, purpose, &found);
+    next = trace->ending == WF_END_LONG_LOOP ? wf_shorten_loop(survey, trace) : NULL;
+    wf_arena_free(&traces);
+  }
+  if (!kept) memcpy(survey->coverage.accessed, accessed, survey->slice->facts->count);
+  wf_arena_free(&scratch);
+}
+
+// What decides the checked accesses and the synchronisation, and what decides the on-chip addresses alone.
+typedef struct dependences {
+  unsigned any, addresses;
+  bool writes_global;
+} dependences;
+
+static dependences find_dependences(const wf_slice *slice) {
+  const wf_facts *facts = slice->facts;
+  dependences found = {0};
+  WF_EACH (entry, facts->program->ops) {
+    const wf_op *op = *entry;
+    if (!wf_has_part(slice, op, WF_PART_CHECKED) && !wf_is_synchronisation(op->code)) continue;
+    const wf_op *address = op->args[WF_ADDRESS];
+    found.writes_global |= wf_may_point_into(facts, wf_written_pointer(op), WF_SPACE_GLOBAL);
+    if (wf_may_point_into(facts, address, WF_SPACE_GLOBAL)) continue;
+    found.any |= wf_control_of(facts, op) | wf_depends(facts, address);
+    found.addresses |= wf_depends(facts, address);
+  }
+  return found;
+}
+
+static wf_launch with_small_block(const wf_survey *survey, wf_launch launch) {
+  bool free = !survey->shape_is_known && !survey->slice->has_counts &&
+              !survey->slice->facts->program->annotations.max_threads;
+  if (free && launch.block[1] == 1) launch.block[0] = WF_MIN(launch.block[0], SMALL_BLOCK);
+  if (free && launch.block[1] > 1 && launch.block[0] == WF_WARP_SIZE)
+    launch.block[1] = WF_MIN(launch.block[1], 4);
+  return launch;
+}
+
+static wf_launch with_style(wf_launch launch, wf_style style, uint64_t seed) {
+  launch.style = style;
+  launch.seed = seed;
+  memset(&launch.settings, 0, sizeof launch.settings);
+  return launch;
+}
+
+static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependences *on) {
+  if (on->any & (WF_ON_INPUT | WF_ON_SHAPE))
+    add_sample(survey, with_small_block(survey, with_style(*main, WF_STYLE_SMALL, 1)), WF_PURPOSE_PATHS);
+  if (on->addresses & WF_ON_ARGUMENT) {
+    wf_launch middle = with_style(*main, WF_STYLE_LARGE, 2);
+    middle.scale = MIDDLE_SCALE;
+    add_sample(survey, middle, WF_PURPOSE_PATHS);
+  }
+  const wf_program *program = survey->slice->facts->program;
+  for (unsigned i = 0; i < MAX_WISH_LAUNCHES; ++i) {
+    const wf_launch *wished = wf_grant_wishes(survey->arena, program, &survey->coverage);
+    if (wished) add_sample(survey, *wished, WF_PURPOSE_PATHS);
+  }
+}
+
+// An access that the launch could switch on, and that no sample made.
+static const wf_op *first_unexplored(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  WF_EACH (block, facts->program->blocks) {
+    const wf_block *top = *block;
+    while (top->index && !survey->coverage.blocks[top->index].reached)
+      top = wf_flow_of(&facts->flow, top)->dominator;
+    unsigned reason = top == *block ? 0 : wf_depends(facts, wf_terminator(top));
+    if (top != *block && !(reason & WF_ON_INPUT)) continue;
+    WF_EACH (op, (*block)->ops) {
+      if ((*op)->guard || !wf_has_part(survey->slice, *op, WF_PART_CHECKED) ||
+          survey->coverage.accessed[(*op)->id])
+        continue;
+      wf_object_set touched = wf_objects_touched(facts, *op);
+      bool global = wf_sets_meet(&touched, &facts->in_space[WF_SPACE_GLOBAL]) ||
+                    wf_sets_meet(&touched, &facts->in_space[WF_SPACE_PRIVATE]);
+      if (!global) return *op;
+    }
+  }
+  return NULL;
+}
+
+static void force_paths(wf_survey *survey, const wf_launch *main) {
+  for (unsigned i = 0; i < MAX_FORCED_LAUNCHES && (!i || first_unexplored(survey)); ++i) {
+    const wf_launch *forced = wf_force_paths(survey->arena, survey->slice, &survey->coverage, main);
+    if (forced) add_sample(survey, *forced, WF_PURPOSE_PATHS);
+  }
+  const wf_op *unexplored = first_unexplored(survey);
+  if (unexplored)
+    add_fault(survey, &survey->doubts, unexplored,
+              "no launch was found in which this access is made inside its object");
+}
+
+// Blocks that order their accesses through flags or fences are left to their author.
+static void compare_blocks(wf_survey *survey, const wf_launch *main) {
+  const wf_program *program = survey->slice->facts->program;
+  unsigned axis = 0;
+  while (axis < 3 && !wf_reads_special(program, WF_BLOCK_X + axis)) ++axis;
+  if (axis == 3 || main->clustered || survey->slice->orders_global) return;
+  wf_launch pair = with_small_block(survey, with_style(*main, WF_STYLE_GENERIC, 0));
+  pair.blocks[axis] = 2;
+  add_sample(survey, pair, WF_PURPOSE_GRID);
+}
+
+static void note_unknowns(wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  WF_EACH (entry, facts->program->ops) {
+    const wf_op *op = *entry;
+    if (op->code == WF_OP_MARK && op->variant == WF_MARK_SCRATCH &&
+        wf_set_is_empty(wf_pointees(facts, op->args[WF_ADDRESS])))
+      add_fault(survey, &survey->doubts, op,
+                "this scratch pointer does not come from an argument or a variable");
+    if (op->code != WF_OP_UNKNOWN) continue;
+    WF_EACH_OBJECT (object, wf_pointees(facts, op->args[WF_ADDRESS]), &facts->program->objects) {
+      wf_set_add(&survey->unchecked, object);
+      wf_set_merge(&survey->unchecked, &facts->contents[object->id].objects);
+    }
+    add_fault(survey, &survey->doubts, op, wf_format(survey->arena, "%s is not understood", op->text));
+  }
+}
+
+static void fail(wf_survey *survey, const wf_trace *trace) {
+  survey->failed = true;
+  survey->hazards = (wf_hazards){0};
+  add_fault(survey, &survey->doubts, trace->ending == WF_END_LIMIT ? NULL : trace->ended_at,
+            trace->ending == WF_END_LIMIT ? "the kernel exceeds the step limit"
+                                          : "no launch was found in which every thread gets past this point");
+}
+
+wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
+  wf_survey *survey = WF_NEW(arena, wf_survey);
+  *survey = (wf_survey){
+      .arena = arena, .slice = slice, .shape_is_known = slice->facts->program->annotations.block[0] != 0};
+  note_unknowns(survey);
+  if (!slice->checks_anything) return survey;
+  survey->rules = wf_make_rules(arena, slice, strict);
+  survey->coverage = wf_set_goals(arena, slice);
+  wf_arena scratch = {0};
+  wf_hazards found;
+  const wf_trace *trace = wf_find_main_launch(survey, &scratch, &found);
+  if (trace->ending != WF_END_DONE) fail(survey, trace);
+  survey->broken_assumptions = trace->broken_assumptions;
+  bool unconfirmed = !survey->failed && keep_sample(survey, trace, WF_PURPOSE_MAIN, &found);
+  const wf_launch *main = trace->launch, *shorter = trace->long_exit ? wf_shorten_loop(survey, trace) : NULL;
+  wf_arena_free(&scratch);
+  if (survey->failed) return survey;
+  dependences on = find_dependences(slice);
+  if (shorter) add_sample(survey, *shorter, WF_PURPOSE_PATHS);
+  vary_inputs(survey, main, &on);
+  force_paths(survey, main);
+  if (unconfirmed) add_sample(survey, with_style(*main, WF_STYLE_GENERIC, 0), WF_PURPOSE_GLOBAL);
+  if (on.writes_global) compare_blocks(survey, main);
+  if (survey->steps >= WF_MAX_STEPS) fail(survey, &(wf_trace){.ending = WF_END_LIMIT});
+  return survey;
+}
+
+wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards) {
+  wf_recheck result = WF_RECHECK_DONE;
+  *hazards = (wf_hazards){0};
+  WF_EACH (sample, survey->samples) {
+    if (sample->purpose == WF_PURPOSE_GRID || result != WF_RECHECK_DONE) continue;
+    wf_arena scratch = {0};
+    wf_hazards found;
+    const wf_trace *trace = wf_examine(survey, &scratch, sample->launch, NULL, &found);
+    if (trace->ending == WF_END_LIMIT)
+      result = WF_RECHECK_LIMIT;
+    else if (trace->ending != WF_END_DONE || (trace->nudges && !sample->nudges))
+      result = WF_RECHECK_HANGS;
+    wf_triage(arena, survey, sample->purpose, &found, hazards);
+    wf_arena_free(&scratch);
+  }
+  return result;
+}

@@ -1,0 +1,60 @@
+// Chooses the launches that a kernel is checked under, and gathers their hazards. The launches are samples,
+// picked so that every path with an access or a barrier on it is taken.
+#ifndef WF_ANALYSIS_SURVEY_H
+#define WF_ANALYSIS_SURVEY_H
+
+#include "analysis/detector.h"
+#include "analysis/run.h"
+
+// What a launch's hazards are trusted for.
+typedef enum wf_purpose {
+  WF_PURPOSE_MAIN,
+  WF_PURPOSE_PATHS,  // other inputs, for other paths
+  WF_PURPOSE_GLOBAL, // confirms global conflicts whose addresses depend on arguments
+  WF_PURPOSE_GRID,   // two neighbouring blocks
+} wf_purpose;
+
+typedef struct wf_sample {
+  const wf_launch *launch;
+  wf_purpose purpose;
+  uint32_t nudges; // in the kernel as written
+} wf_sample;
+
+typedef WF_VEC(wf_fault) wf_faults;
+
+typedef struct wf_survey {
+  wf_arena *arena;
+  wf_slice *slice;
+  wf_rules rules;
+  wf_coverage coverage;
+  WF_VEC(wf_sample) samples; // the first is the main one
+  uint64_t steps;
+  bool broken_assumptions;      // by the main launch; others then may break them too
+  const uint64_t *pool_offsets; // see wf_detect_hazards
+
+  wf_hazards hazards; // of the kernel as written
+  wf_faults faults;   // misuses, which are warnings
+  wf_faults doubts;   // what could not be checked
+  wf_object_set unchecked;
+  bool failed;            // there is no main launch; `doubts` says why
+  bool shape_is_known;    // stated by the user
+  bool shape_is_narrowed; // by a collision, so larger blocks are unchecked
+} wf_survey;
+
+enum {
+  WF_MAX_RUN_STEPS = 200000000, // for one launch
+  WF_MAX_STEPS = 2000000000,    // for one kernel, with the checks of its repairs
+};
+
+wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict);
+
+typedef enum wf_recheck { WF_RECHECK_DONE, WF_RECHECK_HANGS, WF_RECHECK_LIMIT } wf_recheck;
+
+// Runs the same launches on the program as it is now, planned repairs included.
+wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards);
+
+// Runs one launch and finds its hazards, untriaged. Both live in `scratch`, which must hold nothing else.
+wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *launch, wf_coverage *coverage,
+                     wf_hazards *hazards);
+
+#endif

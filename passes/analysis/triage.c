@@ -1,0 +1,101 @@
+#include "analysis/triage.h"
+
+#include "analysis/address.h"
+#include "support/math.h"
+
+static bool is_plain_global(const wf_hazard *hazard) {
+  return hazard->first.object->space == WF_SPACE_GLOBAL && !hazard->first.object->scratch;
+}
+
+// A loaded index is already taken to be anything, so then only the arguments were sampled.
+static bool moves_with_inputs(const wf_facts *facts, const wf_hazard *hazard) {
+  unsigned depends = wf_depends(facts, hazard->first.address) | wf_depends(facts, hazard->second.address);
+  bool loaded = hazard->traits & WF_TRAIT_POSSIBLE || hazard->first.object->space != WF_SPACE_GLOBAL;
+  return depends & (WF_ON_ARGUMENT | (loaded ? 0 : WF_ON_DATA));
+}
+
+// With a single size there are no relations between arguments that the sample could have broken.
+static bool has_one_input(const wf_facts *facts, const wf_hazard *hazard) {
+  wf_arena arena = {0};
+  const wf_op *only = NULL, *addresses[] = {hazard->first.address, hazard->second.address};
+  bool one = true;
+  for (unsigned i = 0; i < 2; ++i) {
+    wf_ops inputs = addresses[i] ? wf_inputs_of(&arena, facts, addresses[i]) : (wf_ops){0};
+    WF_EACH (input, inputs) {
+      if ((*input)->code == WF_OP_SPECIAL) continue;
+      one &= (*input)->code == WF_OP_ARGUMENT && (!only || only == *input);
+      only = *input;
+    }
+  }
+  wf_arena_free(&arena);
+  return one && only;
+}
+
+static uint32_t local_thread(const wf_hazard *hazard, const wf_side *side) {
+  return side->thread % wf_block_stride(hazard->launch);
+}
+
+uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
+  const wf_facts *facts = survey->slice->facts;
+  const wf_object *object = hazard->first.object;
+  if (survey->shape_is_known || hazard->lack != WF_LACK_EDGE || hazard->traits & WF_TRAIT_POSSIBLE) return 0;
+  if (!hazard->first.writes || !hazard->second.writes || moves_with_inputs(facts, hazard)) return 0;
+  uint32_t a = local_thread(hazard, &hazard->first), b = local_thread(hazard, &hazard->second),
+           far = WF_MAX(a, b);
+  bool bounded = facts->program->annotations.max_threads && hazard->launch->block[1] == 1;
+  if (bounded || hazard->scope != WF_SCOPE_BLOCK || hazard->traits & WF_TRAIT_IN_WARP) return 0;
+  unsigned depends = wf_depends(facts, hazard->first.address) | wf_control_of(facts, hazard->first.op);
+  if (hazard->traits & WF_TRAIT_SELF) return depends & WF_ON_DATA ? 0 : far / WF_WARP_SIZE * WF_WARP_SIZE;
+  // Two stores a fixed number of warps apart fill neighbouring arrays, which a larger block would overrun.
+  uint32_t shift = far - WF_MIN(a, b);
+  bool unsized = object->dynamic || object->space == WF_SPACE_GLOBAL;
+  return unsized && !(hazard->traits & WF_TRAIT_UNEVEN) && shift % WF_WARP_SIZE == 0 ? shift : 0;
+}
+
+static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf_hazard *hazard) {
+  const wf_facts *facts = survey->slice->facts;
+  bool global = hazard->first.object->space == WF_SPACE_GLOBAL, self = hazard->traits & WF_TRAIT_SELF;
+  if (hazard->traits & (WF_TRAIT_BETWEEN_ARRAYS | WF_TRAIT_FORCED) ||
+      wf_set_has(&survey->unchecked, hazard->first.object))
+    return false;
+  // In global memory only what is shown counts, and data never shows a collision.
+  unsigned depends = wf_depends(facts, hazard->first.address) |
+                     (hazard->first.op ? wf_control_of(facts, hazard->first.op) : 0);
+  bool takes_data = depends & WF_ON_DATA || hazard->traits & WF_TRAIT_POSSIBLE;
+  if (is_plain_global(hazard) && (self || hazard->scope == WF_SCOPE_GRID) && takes_data) return false;
+  if (self && moves_with_inputs(facts, hazard)) return purpose == WF_PURPOSE_MAIN && !global;
+  switch (purpose) {
+  case WF_PURPOSE_GRID: return hazard->scope == WF_SCOPE_GRID;
+  case WF_PURPOSE_GLOBAL: return global;
+  case WF_PURPOSE_MAIN:
+    return !is_plain_global(hazard) || !moves_with_inputs(facts, hazard) || has_one_input(facts, hazard);
+  default: return !global || !moves_with_inputs(facts, hazard);
+  }
+}
+
+// A store that collides with itself because of an argument, or with another block's for a thread that a
+// smaller block lacks, shows that the launch is wrong for that object.
+static bool discredits_launch(const wf_survey *survey, const wf_hazard *hazard) {
+  if (!(hazard->traits & WF_TRAIT_SELF) || hazard->traits & WF_TRAIT_POSSIBLE) return false;
+  bool shifted = local_thread(hazard, &hazard->first) != local_thread(hazard, &hazard->second);
+  return hazard->scope == WF_SCOPE_GRID ? shifted && !survey->shape_is_known
+                                        : moves_with_inputs(survey->slice->facts, hazard);
+}
+
+bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, const wf_hazards *found,
+               wf_hazards *kept) {
+  wf_object_set discredited = {0};
+  WF_EACH (hazard, found->list)
+    if (discredits_launch(survey, hazard)) wf_set_add(&discredited, hazard->first.object);
+  bool unconfirmed = false;
+  WF_EACH (hazard, found->list) {
+    bool moves = moves_with_inputs(survey->slice->facts, hazard), self = hazard->traits & WF_TRAIT_SELF;
+    bool suspect =
+        wf_set_has(&discredited, hazard->first.object) && (purpose == WF_PURPOSE_GRID || (moves && !self));
+    if (!suspect && is_vouched_for(survey, purpose, hazard))
+      wf_add_hazard(arena, kept, hazard);
+    else
+      unconfirmed |= moves && !self && hazard->first.object->space == WF_SPACE_GLOBAL;
+  }
+  return unconfirmed;
+}

@@ -1,0 +1,337 @@
+#include "analysis/uniformity.h"
+
+#include "model/compute.h"
+
+// A kernel that divides `blockIdx.x * blockDim.x + threadIdx.x` by the warp size is launched with whole
+// warps.
+enum { MAX_PATTERN_DEPTH = 64, WHOLE_WARPS = 3 * WF_WARP_SIZE, SOME_BLOCK = 3 };
+
+struct wf_pattern {
+  uint64_t *values; // by thread; null if the value is no function of the launch's indices
+  bool tried;
+  bool guessed; // it rests on a stand-in for the block's size or index
+};
+
+typedef struct analysis {
+  wf_uniformity *result;
+  const wf_object_set *racy;
+  uint8_t *joined, *exits, *contents; // levels by block, loop and object
+  bool *wanted;                       // by op id: some branch depends on it
+  bool changed;
+} analysis;
+
+static uint32_t thread_count(const wf_uniformity *self) { return wf_volume(self->launch.block); }
+
+static unsigned level_of_values(const wf_uniformity *self, const uint64_t *values) {
+  unsigned level = WF_LEVEL_BLOCK;
+  for (uint32_t thread = 1; thread < thread_count(self); ++thread)
+    if (values[thread] != values[thread - 1]) level = WF_MIN(level, (unsigned)__builtin_ctz(thread));
+  return level;
+}
+
+static const struct wf_pattern *pattern_of(const wf_uniformity *self, const wf_op *op, unsigned depth);
+
+static void fill_leaf(const wf_uniformity *self, const wf_op *op, struct wf_pattern *pattern) {
+  unsigned depends = wf_depends(self->facts, op);
+  bool sizes_block =
+      op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_SIZE_X && op->variant <= WF_BLOCK_SIZE_Z;
+  bool stands_in =
+      sizes_block && !self->shape_is_known && self->shape_is_certain && op->variant == WF_BLOCK_SIZE_X;
+  if (depends && depends != WF_ON_THREAD && depends != WF_ON_BLOCK && !sizes_block) return;
+  pattern->guessed = depends == WF_ON_BLOCK || stands_in || (depends && !self->shape_is_certain);
+  pattern->values = WF_NEW_ARRAY(self->arena, uint64_t, thread_count(self));
+  for (uint32_t t = 0; t < thread_count(self); ++t)
+    pattern->values[t] = wf_is_constant(op)       ? op->number
+                         : depends == WF_ON_BLOCK ? SOME_BLOCK
+                         : stands_in              ? WHOLE_WARPS
+                                                  : wf_special_value(&self->launch, op->variant, 0, t);
+}
+
+static void fill_result(const wf_uniformity *self, const wf_op *op, struct wf_pattern *pattern,
+                        unsigned depth) {
+  const uint64_t *in[3] = {0};
+  for (unsigned i = 0; i < 3 && op->args[i]; ++i) {
+    const struct wf_pattern *operand = pattern_of(self, op->args[i], depth + 1);
+    if (!operand->values) return;
+    in[i] = operand->values;
+    pattern->guessed |= operand->guessed;
+  }
+  pattern->values = WF_NEW_ARRAY(self->arena, uint64_t, thread_count(self));
+  for (uint32_t t = 0; in[0] && t < thread_count(self); ++t)
+    pattern->values[t] =
+        wf_compute(op->code, op->bits, op->variant, in[0][t], in[1] ? in[1][t] : 0, in[2] ? in[2][t] : 0);
+}
+
+static const struct wf_pattern *pattern_of(const wf_uniformity *self, const wf_op *op, unsigned depth) {
+  struct wf_pattern *pattern = &self->patterns[op->id];
+  if (pattern->tried || depth > MAX_PATTERN_DEPTH) return pattern;
+  pattern->tried = true;
+  if (op->code == WF_OP_SHUFFLE && !(op->flags & WF_VALIDITY)) {
+    const struct wf_pattern *offered = pattern_of(self, op->args[WF_VALUE], depth + 1);
+    if (offered->values && level_of_values(self, offered->values) >= WF_LEVEL_WARP) *pattern = *offered;
+  } else if (op->code == WF_OP_CONSTANT || op->code == WF_OP_SPECIAL) {
+    fill_leaf(self, op, pattern);
+  } else if (wf_is_arithmetic(op->code) &&
+             !(wf_depends(self->facts, op) & ~(WF_ON_THREAD | WF_ON_SHAPE | WF_ON_BLOCK))) {
+    fill_result(self, op, pattern, depth);
+  }
+  return pattern;
+}
+
+const uint64_t *wf_values_by_thread(const wf_uniformity *uniformity, const wf_op *op) {
+  const struct wf_pattern *pattern = pattern_of(uniformity, op, 0);
+  return pattern->guessed ? NULL : pattern->values;
+}
+
+// What evaluation over all thread ids shows beyond what the operands do.
+static unsigned evaluated_level(const wf_uniformity *self, const wf_op *op) {
+  bool coarsens = op->code == WF_OP_UDIV || op->code == WF_OP_SDIV || op->code == WF_OP_LSHR ||
+                  op->code == WF_OP_ASHR || op->code == WF_OP_AND || op->code == WF_OP_SPECIAL;
+  if (!(wf_depends(self->facts, op) & WF_ON_THREAD) || !(coarsens || op->code == WF_OP_SUB || op->bits == 1))
+    return 0;
+  const struct wf_pattern *pattern = pattern_of(self, op, 0);
+  if (!pattern->values) return 0;
+  unsigned level = level_of_values(self, pattern->values);
+  if (!pattern->guessed) return level;
+  bool divides = op->code == WF_OP_SPECIAL ||
+                 (coarsens && wf_is_constant(op->args[1]) &&
+                  op->args[1]->number <= (op->code == WF_OP_AND ? UINT64_MAX : WF_WARP_SIZE));
+  return divides && level < WF_LEVEL_BLOCK &&
+                 (self->shape_is_certain || self->launch.block[0] == WF_WARP_SIZE)
+             ? WF_MIN(level, WF_LEVEL_WARP)
+             : 0;
+}
+
+static void lower(analysis *self, uint8_t *level, unsigned to) {
+  self->changed |= to < *level;
+  *level = (uint8_t)WF_MIN(*level, to);
+}
+
+static unsigned operand_level(const analysis *self, const wf_op *operand, const wf_block *user) {
+  if (!operand) return WF_LEVEL_CLUSTER;
+  unsigned level = self->result->levels[operand->id];
+  for (const wf_loop *loop = operand->block->loop; !wf_loop_contains(loop, user); loop = loop->parent)
+    level = WF_MIN(level, self->exits[loop->id]);
+  return level;
+}
+
+static unsigned contents_level(const analysis *self, const wf_op *pointer) {
+  const wf_facts *facts = self->result->facts;
+  unsigned level = WF_LEVEL_CLUSTER;
+  WF_EACH_OBJECT (object, wf_pointees(facts, pointer), &facts->program->objects)
+    level = WF_MIN(level, self->contents[object->id]);
+  return level;
+}
+
+static bool has_whole_mask(const wf_op *op) {
+  return wf_is_constant(op->args[WF_MASK]) && (uint32_t)op->args[WF_MASK]->number == UINT32_MAX;
+}
+
+static unsigned exchange_level(const analysis *self, const wf_op *op) {
+  unsigned offered = operand_level(self, op->args[WF_VALUE], op->block);
+  if (!has_whole_mask(op) || op->flags & WF_VALIDITY) return WF_LEVEL_THREAD;
+  if (op->code == WF_OP_BALLOT) return WF_LEVEL_WARP;
+  if (op->code != WF_OP_SHUFFLE)
+    return op->code == WF_OP_REDUCE || offered >= WF_LEVEL_WARP ? WF_LEVEL_WARP : WF_LEVEL_THREAD;
+  const wf_op *control = op->args[WF_COUNT];
+  bool broadcasts = op->variant == WF_SHUFFLE_INDEX && wf_is_constant(control) &&
+                    control->number == WF_WARP_SIZE - 1 &&
+                    operand_level(self, op->args[WF_SOURCE], op->block) >= WF_LEVEL_WARP;
+  return offered >= WF_LEVEL_WARP ? offered : broadcasts ? WF_LEVEL_WARP : WF_LEVEL_THREAD;
+}
+
+static unsigned result_level(const analysis *self, const wf_op *op, unsigned operands) {
+  unsigned depends = wf_depends(self->result->facts, op);
+  if (wf_is_exchange(op->code)) return exchange_level(self, op);
+  switch (op->code) {
+  case WF_OP_SPECIAL:
+    if (op->variant >= WF_GRID_SIZE_X && op->variant <= WF_GRID_SIZE_Z) return WF_LEVEL_CLUSTER;
+    return depends & WF_ON_THREAD                 ? WF_LEVEL_THREAD
+           : depends & (WF_ON_BLOCK | WF_ON_RANK) ? WF_LEVEL_BLOCK
+                                                  : WF_LEVEL_CLUSTER;
+  case WF_OP_OBJECT: return op->object->space == WF_SPACE_SHARED ? WF_LEVEL_BLOCK : WF_LEVEL_CLUSTER;
+  case WF_OP_LOAD:
+    return op->flags & WF_STRONG ? WF_LEVEL_THREAD
+                                 : WF_MIN(operands, contents_level(self, op->args[WF_ADDRESS]));
+  case WF_OP_BARRIER: return op->args[WF_COUNT] ? WF_LEVEL_WARP : WF_LEVEL_BLOCK;
+  case WF_OP_ARBITRARY:
+  case WF_OP_ATOMIC:
+  case WF_OP_MBARRIER_ARRIVE:
+  case WF_OP_MBARRIER_TEST: return WF_LEVEL_THREAD;
+  default: return operands;
+  }
+}
+
+// The index of a cluster, which is the block's divided by the cluster's size.
+static bool is_cluster_index(const wf_facts *facts, const wf_op *op) {
+  const wf_op *a = op->args[0], *b = op->args[1];
+  if (op->code != WF_OP_UDIV || a->code != WF_OP_SPECIAL || a->variant < WF_BLOCK_X ||
+      a->variant > WF_BLOCK_Z)
+    return false;
+  unsigned axis = a->variant - WF_BLOCK_X, declared = facts->program->annotations.cluster[axis];
+  return b->code == WF_OP_SPECIAL ? b->variant == WF_CLUSTER_SIZE_X + axis
+                                  : wf_is_constant(b) && declared && b->number % declared == 0;
+}
+
+static void visit_op(analysis *self, const wf_op *op) {
+  wf_uniformity *result = self->result;
+  const wf_facts *facts = result->facts;
+  unsigned level = operand_level(self, op->guard, op->block);
+  for (unsigned i = 0; i < WF_ROLES; ++i) level = WF_MIN(level, operand_level(self, op->args[i], op->block));
+  WF_EACH_OBJECT (object, wf_pointees(facts, wf_written_pointer(op)), &facts->program->objects)
+    if (object->space == WF_SPACE_PRIVATE)
+      lower(self, &self->contents[object->id],
+            WF_MIN(WF_MIN(level, result->audiences[op->block->index].level),
+                   contents_level(self, op->args[WF_SOURCE])));
+  level = is_cluster_index(facts, op) ? WF_LEVEL_CLUSTER : result_level(self, op, level);
+  if (self->wanted[op->id] && level < WF_LEVEL_BLOCK) level = WF_MAX(level, evaluated_level(result, op));
+  lower(self, &result->levels[op->id], level);
+}
+
+static void visit_block(analysis *self, const wf_block *block) {
+  wf_uniformity *result = self->result;
+  WF_EACH (phi, block->phis) {
+    lower(self, &result->levels[(*phi)->id], self->joined[block->index]);
+    for (uint32_t i = 0; i < block->predecessors.count; ++i)
+      lower(self, &result->levels[(*phi)->id], operand_level(self, (*phi)->incoming[i], block));
+  }
+  unsigned before = result->levels[wf_terminator(block)->id];
+  WF_EACH (op, block->ops)
+    if (!((*op)->flags & WF_INSERTED)) visit_op(self, *op);
+  unsigned level = result->levels[wf_terminator(block)->id];
+  if (level == before) return;
+  const wf_flow_node *node = wf_flow_of(result->flow, block);
+  WF_EACH (member, node->region) lower(self, &result->audiences[(*member)->index].level, level);
+  WF_EACH (join, node->joins) lower(self, &self->joined[(*join)->index], level);
+  for (const wf_loop *loop = block->loop; node->left && loop != node->left->parent; loop = loop->parent)
+    lower(self, &self->exits[loop->id], level);
+}
+
+// Evaluating a value for every thread is worth it only if a branch depends on it.
+static bool *find_wanted(wf_arena *arena, const wf_facts *facts) {
+  bool *wanted = WF_NEW_ARRAY(arena, bool, facts->count);
+  wf_ops pending = {0};
+  WF_EACH (block, facts->program->blocks) WF_PUSH(arena, pending, wf_terminator(*block));
+  while (pending.count) {
+    const wf_op *op = pending.at[--pending.count];
+    if (!op || wanted[op->id]) continue;
+    wanted[op->id] = true;
+    for (unsigned i = 0; i < WF_ROLES; ++i) WF_PUSH(arena, pending, op->args[i]);
+    for (uint32_t i = 0; op->incoming && i < op->block->predecessors.count; ++i)
+      WF_PUSH(arena, pending, op->incoming[i]);
+  }
+  return wanted;
+}
+
+bool wf_is_subset(const wf_thread_set *some, const wf_thread_set *all) {
+  for (unsigned i = 0; i < WF_MAX_WARPS; ++i)
+    if (some->lanes[i] & ~all->lanes[i]) return false;
+  return true;
+}
+
+static const uint64_t *branch_values(const wf_uniformity *self, const wf_block *block) {
+  const wf_op *condition = wf_terminator(block)->args[WF_VALUE];
+  return condition && wf_depends(self->facts, condition) & WF_ON_THREAD ? wf_values_by_thread(self, condition)
+                                                                        : NULL;
+}
+
+// A join of a branch on anything else is exact only if the same threads come either way.
+static void gather_threads(const wf_uniformity *self, const wf_block *block, bool joins_other_branch) {
+  wf_audience *audience = &self->audiences[block->index];
+  bool first = true;
+  audience->exact = true;
+  WF_EACH (entry, block->predecessors) {
+    const wf_block *from = *entry;
+    if (from->index >= block->index) continue;
+    wf_thread_set coming = self->audiences[from->index].threads;
+    const uint64_t *choices = branch_values(self, from);
+    for (uint32_t t = 0; choices && t < thread_count(self); ++t)
+      if (from->successors.at[choices[t]] != block)
+        coming.lanes[t / WF_WARP_SIZE] &= ~(1U << t % WF_WARP_SIZE);
+    audience->exact &=
+        self->audiences[from->index].exact &&
+        (first || !joins_other_branch || memcmp(&coming, &audience->threads, sizeof coming) == 0);
+    for (unsigned i = 0; i < WF_MAX_WARPS; ++i) audience->threads.lanes[i] |= coming.lanes[i];
+    first = false;
+  }
+}
+
+static void find_role(const wf_uniformity *self, const wf_block *block, bool joins_other_branch) {
+  wf_audience *audience = &self->audiences[block->index];
+  const wf_flow_node *node = wf_flow_of(self->flow, block);
+  gather_threads(self, block, joins_other_branch);
+  if (block->predecessors.count > 1 && wf_flow_of(self->flow, node->dominator)->post_dominator == block &&
+      !self->flow->kept) {
+    audience->threads = self->audiences[node->dominator->index].threads;
+    audience->exact = self->audiences[node->dominator->index].exact;
+  }
+  audience->role_level = WF_LEVEL_CLUSTER;
+  WF_EACH (branch, node->controllers) {
+    bool selects = branch_values(self, *branch) && (*branch)->index < block->index &&
+                   !wf_flow_of(self->flow, *branch)->left;
+    if (selects) continue;
+    audience->role_level = WF_MIN(audience->role_level, self->levels[wf_terminator(*branch)->id]);
+    const wf_thread_set *there = &self->audiences[(*branch)->index].threads;
+    if ((*branch)->index < block->index) audience->exact &= wf_is_subset(&audience->threads, there);
+  }
+}
+
+static void find_roles(const wf_uniformity *self) {
+  const wf_program *program = self->facts->program;
+  bool *joins_other = WF_NEW_ARRAY(self->arena, bool, program->blocks.count);
+  for (uint32_t t = 0; t < thread_count(self); ++t)
+    self->audiences[0].threads.lanes[t / WF_WARP_SIZE] |= 1U << t % WF_WARP_SIZE;
+  self->audiences[0].exact = true;
+  WF_EACH (block, program->blocks) {
+    if ((*block)->index) find_role(self, *block, joins_other[(*block)->index]);
+    if (branch_values(self, *block)) continue;
+    WF_EACH (join, wf_flow_of(self->flow, *block)->joins) joins_other[(*join)->index] = true;
+  }
+}
+
+const wf_block *wf_divider_of(const wf_uniformity *uniformity, const wf_block *block, unsigned level) {
+  WF_EACH (branch, wf_flow_of(uniformity->flow, block)->controllers)
+    if (uniformity->levels[wf_terminator(*branch)->id] < level) return *branch;
+  return NULL;
+}
+
+static uint8_t *top_levels(wf_arena *arena, uint32_t count) {
+  return memset(wf_alloc(arena, count), WF_LEVEL_CLUSTER, count);
+}
+
+wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, const wf_flow *flow,
+                                     const wf_launch *sample, const wf_object_set *racy) {
+  const wf_program *program = facts->program;
+  wf_uniformity *result = WF_NEW(arena, wf_uniformity);
+  bool flat = !wf_reads_special(program, WF_THREAD_Y) && !wf_reads_special(program, WF_THREAD_Z);
+  bool known = program->annotations.block[0];
+  *result = (wf_uniformity){arena,
+                            facts,
+                            flow,
+                            *sample,
+                            known || flat,
+                            known,
+                            top_levels(arena, facts->count),
+                            WF_NEW_ARRAY(arena, wf_audience, program->blocks.count),
+                            WF_NEW_ARRAY(arena, struct wf_pattern, facts->count)};
+  if (!known && flat)
+    result->launch.block[0] =
+        program->annotations.max_threads ? program->annotations.max_threads : WF_MAX_BLOCK_THREADS;
+  analysis self = {result,
+                   racy,
+                   top_levels(arena, program->blocks.count),
+                   top_levels(arena, program->loops.count),
+                   top_levels(arena, program->objects.count),
+                   find_wanted(arena, facts),
+                   true};
+  WF_EACH (object, program->objects)
+    if (wf_set_has(racy, *object) || (*object)->accepted) self.contents[(*object)->id] = WF_LEVEL_THREAD;
+  WF_EACH (block, program->blocks) result->audiences[(*block)->index].level = WF_LEVEL_CLUSTER;
+  while (self.changed) {
+    self.changed = false;
+    WF_EACH (block, program->blocks)
+      if (wf_is_kept(flow, *block)) visit_block(&self, *block);
+  }
+  find_roles(result);
+  return result;
+}

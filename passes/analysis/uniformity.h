@@ -1,0 +1,56 @@
+// Which threads are sure to reach a place together. Unlike the survey this is a proof, for all inputs, since
+// a barrier in the wrong place hangs. A user's barrier is never taken as evidence.
+#ifndef WF_ANALYSIS_UNIFORMITY_H
+#define WF_ANALYSIS_UNIFORMITY_H
+
+#include "analysis/facts.h"
+#include "analysis/launch.h"
+
+// A value of level n is the same in each aligned group of 2^n threads.
+enum { WF_LEVEL_THREAD = 0, WF_LEVEL_WARP = 5, WF_LEVEL_BLOCK = 10, WF_LEVEL_CLUSTER = 11 };
+
+typedef struct wf_thread_set {
+  uint32_t lanes[WF_MAX_WARPS];
+} wf_thread_set;
+
+typedef struct wf_audience {
+  uint8_t level; // of all the branches that control the block
+  // Branches on the thread index alone select `threads`. If `exact`, the other branches have `role_level`,
+  // and within a group of that level either all of `threads` come or none does.
+  uint8_t role_level;
+  bool exact;
+  wf_thread_set threads;
+} wf_audience;
+
+typedef struct wf_uniformity {
+  wf_arena *arena;
+  const wf_facts *facts;
+  const wf_flow *flow;
+  wf_launch launch;      // whose block holds every thread that can exist
+  bool shape_is_certain; // thread ids map to threadIdx as they do in `launch`
+  bool shape_is_known;
+  uint8_t *levels;        // by op id
+  wf_audience *audiences; // by block index
+  struct wf_pattern *patterns;
+} wf_uniformity;
+
+// Loads from `racy` objects may differ between threads even at one address.
+wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, const wf_flow *flow,
+                                     const wf_launch *sample, const wf_object_set *racy);
+
+static inline const wf_audience *wf_audience_of(const wf_uniformity *uniformity, const wf_block *block) {
+  return &uniformity->audiences[block->index];
+}
+
+// The outermost branch that controls the block and is below `level`, or null.
+const wf_block *wf_divider_of(const wf_uniformity *uniformity, const wf_block *block, unsigned level);
+
+// The value for each thread, if it is a function of the thread index alone; otherwise null.
+const uint64_t *wf_values_by_thread(const wf_uniformity *uniformity, const wf_op *op);
+
+static inline bool wf_has_thread(const wf_thread_set *set, uint32_t thread) {
+  return set->lanes[thread / WF_WARP_SIZE] >> thread % WF_WARP_SIZE & 1;
+}
+bool wf_is_subset(const wf_thread_set *some, const wf_thread_set *all);
+
+#endif

@@ -1,0 +1,271 @@
+// Chooses the barrier for a hazard: in the shallowest loop, then the narrowest, then the one that mends most.
+#include "repair/planner.h"
+
+#include "support/math.h"
+
+enum { FIRST_SPLITTING_ARCHITECTURE = 70 };
+
+typedef enum form {
+  FORM_PLAIN,
+  FORM_LANES, // a warp barrier for the lanes that a branch on the thread index selects
+  FORM_TILE,  // a warp barrier for each aligned group of lanes
+  FORM_SPLIT,
+  FORM_DRAIN, // in a loop that only some threads run; the others keep arriving after it
+} form;
+
+// In rising cost. A barrier of the whole block that needs no new id goes before one for a role.
+static const struct {
+  wf_remedy remedy;
+  form form;
+} OPTIONS[] = {
+    {WF_REMEDY_WARP_BARRIER, FORM_PLAIN},    {WF_REMEDY_WARP_BARRIER, FORM_LANES},
+    {WF_REMEDY_WARP_BARRIER, FORM_TILE},     {WF_REMEDY_WARP_BARRIER, FORM_SPLIT},
+    {WF_REMEDY_BLOCK_BARRIER, FORM_PLAIN},   {WF_REMEDY_ROLE_BARRIER, FORM_PLAIN},
+    {WF_REMEDY_BLOCK_BARRIER, FORM_SPLIT},   {WF_REMEDY_BLOCK_BARRIER, FORM_DRAIN},
+    {WF_REMEDY_CLUSTER_BARRIER, FORM_PLAIN}, {WF_REMEDY_CLUSTER_BARRIER, FORM_SPLIT},
+};
+
+typedef struct choice {
+  const wf_op *place;
+  unsigned option;
+  uint64_t cost;
+} choice;
+
+static unsigned level_for(wf_remedy remedy) {
+  return remedy == WF_REMEDY_WARP_BARRIER      ? WF_LEVEL_WARP
+         : remedy == WF_REMEDY_CLUSTER_BARRIER ? WF_LEVEL_CLUSTER
+                                               : WF_LEVEL_BLOCK;
+}
+
+// Whether two threads that share a warp in the samples do so in every launch.
+static bool warps_are_certain(const wf_planner *planner, const wf_hazard *hazard) {
+  const wf_uniformity *all = planner->terrain.all;
+  unsigned depends =
+      wf_depends(planner->facts, hazard->first.address) | wf_depends(planner->facts, hazard->second.address);
+  if (planner->plan->survey->shape_is_narrowed) return false;
+  return all->shape_is_certain || (all->launch.block[0] == WF_WARP_SIZE && !(depends & WF_ON_SHAPE));
+}
+
+static bool is_wide_enough(const wf_planner *planner, wf_remedy remedy, const wf_hazard *hazard) {
+  if (remedy == WF_REMEDY_WARP_BARRIER)
+    return hazard->scope == WF_SCOPE_WARP && warps_are_certain(planner, hazard);
+  return remedy == WF_REMEDY_CLUSTER_BARRIER ||
+         (remedy > WF_REMEDY_WARP_BARRIER && hazard->scope <= WF_SCOPE_BLOCK);
+}
+
+static const wf_thread_set *threads_at(const wf_planner *planner, const wf_op *op) {
+  return &wf_audience_of(planner->terrain.all, op->block)->threads;
+}
+
+static bool holds_both_ends(const wf_planner *planner, const wf_op *place, const wf_hazard *hazard) {
+  return wf_is_subset(threads_at(planner, hazard->from), threads_at(planner, place)) &&
+         wf_is_subset(threads_at(planner, hazard->until), threads_at(planner, place));
+}
+
+// The lanes of the audience, if they are the same in each of its warps; otherwise zero.
+static uint32_t common_lanes(const wf_audience *audience) {
+  uint32_t lanes = 0;
+  for (unsigned warp = 0; warp < WF_MAX_WARPS; ++warp) {
+    uint32_t own = audience->threads.lanes[warp];
+    if (own && lanes && own != lanes) return 0;
+    lanes |= own;
+  }
+  return audience->exact && audience->role_level >= WF_LEVEL_WARP ? lanes : 0;
+}
+
+static bool is_relaxed(const wf_hazard *hazard) {
+  return hazard->lack == WF_LACK_START ||
+         (hazard->lack == WF_LACK_EXIT && !hazard->first.writes && hazard->queue == WF_QUEUES);
+}
+
+bool wf_barrier_mends(const wf_planner *planner, const wf_repair *repair, const wf_hazard *hazard) {
+  if (repair->withdrawn || !is_wide_enough(planner, repair->remedy, hazard)) return false;
+  if (repair->ops.at[0]->flags & WF_RELAXED && !is_relaxed(hazard)) return false;
+  bool everyone = repair->splits ||
+                  !wf_divider_of(planner->terrain.live, repair->place->block, level_for(repair->remedy));
+  return wf_covers(planner, hazard, repair->place) &&
+         (everyone || holds_both_ends(planner, repair->place, hazard));
+}
+
+static bool can_split(const wf_planner *planner, const wf_block *divider, const wf_op *place,
+                      wf_remedy remedy) {
+  const wf_annotations *stated = &planner->program->annotations;
+  // Launched without a cluster, a cluster barrier is an aligned barrier of the block.
+  bool splits_block = wf_divider_of(planner->terrain.live, place->block, WF_LEVEL_BLOCK);
+  if (remedy == WF_REMEDY_CLUSTER_BARRIER && splits_block && !stated->cluster[0]) return false;
+  wf_arena arena = {0};
+  wf_ops bypasses = {0};
+  bool found = wf_find_bypasses(&arena, planner, divider, place, &bypasses);
+  wf_arena_free(&arena);
+  return found;
+}
+
+static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *place, unsigned option) {
+  wf_remedy remedy = OPTIONS[option].remedy;
+  if ((remedy == WF_REMEDY_CLUSTER_BARRIER) != (hazard->scope == WF_SCOPE_CLUSTER) ||
+      !is_wide_enough(planner, remedy, hazard))
+    return false;
+  if (wf_was_tried(planner, place, remedy, OPTIONS[option].form) ||
+      !wf_is_safe_to_wait(planner, place, remedy))
+    return false;
+  if (remedy == WF_REMEDY_BLOCK_BARRIER && wf_block_barrier_id(planner) < 0) return false;
+  const wf_audience *audience = wf_audience_of(planner->terrain.live, place->block);
+  const wf_block *divider = wf_divider_of(planner->terrain.live, place->block, level_for(remedy));
+  unsigned architecture = planner->program->annotations.architecture;
+  bool may_part = divider && (!architecture || architecture >= FIRST_SPLITTING_ARCHITECTURE);
+  switch (OPTIONS[option].form) {
+  case FORM_LANES: return divider && common_lanes(audience) && holds_both_ends(planner, place, hazard);
+  case FORM_TILE:
+    return divider && audience->level &&
+           (hazard->first.thread ^ hazard->second.thread) >> audience->level == 0;
+  case FORM_SPLIT: return may_part && can_split(planner, divider, place, remedy);
+  case FORM_DRAIN: return may_part && place->block->loop && wf_find_drain(planner, divider);
+  default:
+    if (remedy != WF_REMEDY_ROLE_BARRIER) return !divider;
+    return holds_both_ends(planner, place, hazard) && wf_draft_role_barrier(planner, place, false);
+  }
+}
+
+// A thread that exits before the barrier publishes nothing.
+static bool can_be_missed(const wf_planner *planner, const wf_hazard *hazard, const wf_op *place) {
+  const wf_uniformity *all = planner->terrain.all;
+  WF_EACH (branch, wf_flow_of(all->flow, place->block)->controllers) {
+    bool between = hazard->carrier ? wf_loop_contains(hazard->carrier, *branch) &&
+                                         ((*branch)->index >= hazard->from->block->index ||
+                                          place->order <= hazard->from->order)
+                                   : (*branch)->index >= hazard->from->block->index;
+    bool leaves = !wf_flow_of(&planner->terrain.flow, *branch)->region.count;
+    if (between && leaves && all->levels[wf_terminator(*branch)->id] < WF_LEVEL_BLOCK) return true;
+  }
+  return false;
+}
+
+static uint32_t count_mended(const wf_planner *planner, const wf_hazards *others, const wf_op *place) {
+  uint32_t count = 0;
+  WF_EACH (other, others->list) count += other->lack == WF_LACK_EDGE && wf_covers(planner, other, place);
+  return count;
+}
+
+static uint64_t cost_of(const wf_planner *planner, const wf_hazard *hazard, const wf_op *place,
+                        unsigned option) {
+  uint64_t missed = can_be_missed(planner, hazard, place), drains = OPTIONS[option].form == FORM_DRAIN;
+  uint64_t wider = hazard->scope == WF_SCOPE_WARP && OPTIONS[option].remedy != WF_REMEDY_WARP_BARRIER;
+  return missed << 62 | drains << 61 | wider << 60 | (uint64_t)wf_loop_depth(place->block->loop) << 40 |
+         (uint64_t)option << 32;
+}
+
+static choice choose(wf_planner *planner, const wf_hazard *hazard, const wf_ops *places,
+                     const wf_hazards *others) {
+  choice best = {.cost = UINT64_MAX};
+  WF_EACH (place, *places)
+    for (unsigned option = 0; option < WF_COUNT_OF(OPTIONS); ++option) {
+      uint64_t cost = cost_of(planner, hazard, *place, option);
+      if (cost > best.cost || !fits(planner, hazard, *place, option)) continue;
+      cost |= UINT32_MAX - (places->count > 1 ? count_mended(planner, others, *place) : 0);
+      if (cost < best.cost) best = (choice){*place, option, cost};
+      break;
+    }
+  return best;
+}
+
+static wf_op *warp_mask(wf_planner *planner, const wf_op *place, form shape) {
+  const wf_audience *audience = wf_audience_of(planner->terrain.live, place->block);
+  if (shape != FORM_TILE)
+    return wf_draft_constant(planner, shape == FORM_LANES ? common_lanes(audience) : UINT32_MAX);
+  uint32_t size = 1U << audience->level;
+  wf_op *first =
+      wf_draft_immediate(planner, WF_OP_AND, wf_draft_special(planner, WF_LANE), WF_WARP_SIZE - size);
+  return wf_draft_binary(planner, WF_OP_SHL, wf_draft_constant(planner, wf_low_mask(size)), first);
+}
+
+static wf_op *block_barrier(wf_planner *planner, wf_barrier variant, uint32_t flags) {
+  wf_op *op = wf_draft_op(planner, WF_OP_BARRIER, variant, flags);
+  op->args[WF_ADDRESS] = wf_draft_constant(planner, (uint64_t)wf_block_barrier_id(planner));
+  if (variant != WF_BARRIER_SYNC) op->args[WF_VALUE] = wf_draft_constant(planner, variant == WF_BARRIER_ANY);
+  return op;
+}
+
+static void add_arrival(wf_planner *planner, wf_repair *repair, const wf_hazard *hazard, const wf_op *place,
+                        form shape) {
+  // The aligned forms promise that every thread runs the same instruction.
+  bool uniform = shape == FORM_PLAIN && !wf_divider_of(planner->terrain.all, place->block, WF_LEVEL_BLOCK);
+  uint32_t flags = uniform ? WF_ALIGNED : 0;
+  wf_op *op = NULL;
+  switch (repair->remedy) {
+  case WF_REMEDY_CLUSTER_BARRIER:
+    wf_add_cluster_barrier(planner, repair, place, flags | (is_relaxed(hazard) ? WF_RELAXED : 0));
+    return;
+  case WF_REMEDY_ROLE_BARRIER: op = wf_draft_role_barrier(planner, place, true); break;
+  case WF_REMEDY_BLOCK_BARRIER:
+    op = block_barrier(planner, shape == FORM_DRAIN ? WF_BARRIER_ANY : WF_BARRIER_SYNC, flags);
+    break;
+  default:
+    op = wf_draft_op(planner, WF_OP_WARP_BARRIER, 0, 0);
+    op->args[WF_MASK] = warp_mask(planner, place, shape);
+  }
+  wf_add_to_repair(planner, repair, op, place);
+}
+
+static bool is_drained(const wf_op *place) {
+  WF_EACH (op, place->block->ops)
+    if ((*op)->code == WF_OP_BARRIER && (*op)->variant == WF_BARRIER_DRAIN) return true;
+  return false;
+}
+
+static wf_repair *carry_out(wf_planner *planner, const wf_hazard *hazard, choice chosen) {
+  wf_remedy remedy = OPTIONS[chosen.option].remedy;
+  form shape = OPTIONS[chosen.option].form;
+  const wf_block *divider = wf_divider_of(planner->terrain.live, chosen.place->block, level_for(remedy));
+  wf_ops bypasses = {0};
+  if (shape == FORM_SPLIT) wf_find_bypasses(planner->arena, planner, divider, chosen.place, &bypasses);
+  const wf_op *drain = shape == FORM_DRAIN ? wf_find_drain(planner, divider) : NULL;
+  wf_repair *repair = wf_begin_repair(planner, remedy, chosen.place);
+  repair->splits = shape >= FORM_SPLIT;
+  wf_mark_tried(planner, chosen.place, remedy, shape);
+  add_arrival(planner, repair, hazard, chosen.place, shape);
+  WF_EACH (bypass, bypasses) add_arrival(planner, repair, hazard, *bypass, shape);
+  if (drain && !is_drained(drain))
+    wf_add_to_repair(planner, repair, block_barrier(planner, WF_BARRIER_DRAIN, 0), drain->block->ops.at[0]);
+  return repair;
+}
+
+// Opposite arms have no order in the program. The write goes first if the read has no other source, and the
+// end of an allocation goes last.
+static bool order_arms(wf_hazard *hazard) {
+  const wf_op *first = hazard->first.op, *second = hazard->second.op;
+  if (!first || !second || second->code == WF_OP_TENSOR_FREE) return true;
+  if (first->code != WF_OP_TENSOR_FREE) {
+    bool initialises = first->code == WF_OP_MBARRIER_INIT || second->code == WF_OP_MBARRIER_INIT;
+    if (!initialises && (hazard->traits & WF_TRAIT_SOURCED || hazard->first.writes == hazard->second.writes))
+      return false;
+    if (initialises ? first->code == WF_OP_MBARRIER_INIT : hazard->first.writes) return true;
+  }
+  hazard->until = first;
+  hazard->from = second;
+  return true;
+}
+
+// Any place in the later arm serves, since the other arm's threads arrive at its end.
+static wf_ops places_in_arm(wf_arena *arena, const wf_planner *planner, const wf_hazard *hazard) {
+  const wf_flow *flow = &planner->terrain.flow;
+  wf_ops places = {0};
+  for (const wf_block *block = hazard->until->block; !wf_dominates(flow, block, hazard->from->block);
+       block = wf_flow_of(flow, block)->dominator) {
+    const wf_op *place = wf_place_at(block == hazard->until->block ? hazard->until : wf_terminator(block));
+    if (place) WF_PUSH(arena, places, planner->program->ops.at[place->id]);
+  }
+  return places;
+}
+
+wf_repair *wf_place_barrier(wf_planner *planner, const wf_hazard *found, const wf_hazards *others) {
+  wf_hazard hazard = *found;
+  bool opposite = wf_in_opposite_arms(planner, &hazard);
+  if (opposite ? !order_arms(&hazard) : hazard.traits & WF_TRAIT_BACKWARDS) return NULL;
+  wf_arena arena = {0};
+  wf_ops places =
+      opposite ? places_in_arm(&arena, planner, &hazard) : wf_places_for(&arena, planner, &hazard);
+  choice chosen = choose(planner, &hazard, &places, others);
+  wf_arena_free(&arena);
+  if (chosen.place) return carry_out(planner, &hazard, chosen);
+  return hazard.scope == WF_SCOPE_CLUSTER ? wf_complete_cluster_barrier(planner, &hazard) : NULL;
+}

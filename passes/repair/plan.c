@@ -1,0 +1,271 @@
+// Mends hazards in rounds. After each round the launches are run again with the repairs in place: that
+// shows hazards that others hid, repairs that did not help, and any that would hang.
+#include "repair/planner.h"
+
+#include "support/math.h"
+
+enum { MAX_ROUNDS = 40, MAX_ATTEMPTS = 6 };
+
+wf_job wf_job_of(const wf_hazard *hazard) {
+  if (hazard->first.object->space == WF_SPACE_TENSOR) return WF_JOB_TMEM;
+  if (hazard->lack >= WF_LACK_WAIT && hazard->lack <= WF_LACK_FENCE_AFTER) return WF_JOB_FENCES;
+  return hazard->scope == WF_SCOPE_CLUSTER ? WF_JOB_CLUSTER : WF_JOB_BARRIERS;
+}
+
+// Barriers come first, since a wait belongs before the barrier, and a fence after the wait.
+typedef enum stage { STAGE_BARRIERS, STAGE_LIVENESS, STAGE_WAITS, STAGE_FENCES, STAGE_NEVER } stage;
+
+static stage stage_of(const wf_hazard *hazard) {
+  if (hazard->traits & WF_TRAIT_SELF || hazard->scope == WF_SCOPE_GRID) return STAGE_NEVER;
+  switch (hazard->lack) {
+  case WF_LACK_EDGE: return STAGE_BARRIERS;
+  case WF_LACK_START:
+  case WF_LACK_EXIT: return STAGE_LIVENESS;
+  case WF_LACK_WAIT: return STAGE_WAITS;
+  case WF_LACK_SIGNAL: return STAGE_NEVER;
+  default: return STAGE_FENCES;
+  }
+}
+
+static uint32_t common_depth(const wf_hazard *hazard) {
+  const wf_loop *loop = hazard->carrier ? hazard->carrier : hazard->until->block->loop;
+  while (!wf_loop_contains(loop, hazard->from->block)) loop = loop->parent;
+  return wf_loop_depth(loop);
+}
+
+// Those with the least choice go first. Among the rest, taking the earliest end first needs the fewest
+// barriers.
+static int compare_hazards(const void *left, const void *right) {
+  const wf_hazard *a = *(const wf_hazard *const *)left, *b = *(const wf_hazard *const *)right;
+  if (a->scope != b->scope) return WF_COMPARE(b->scope, a->scope);
+  if (common_depth(a) != common_depth(b)) return WF_COMPARE(common_depth(b), common_depth(a));
+  if (!a->carrier != !b->carrier) return a->carrier ? 1 : -1;
+  if (a->until->order != b->until->order) return WF_COMPARE(a->until->order, b->until->order);
+  if (a->from->order != b->from->order) return WF_COMPARE(b->from->order, a->from->order);
+  return WF_COMPARE(a, b);
+}
+
+typedef struct campaign {
+  wf_planner planner;
+  unsigned jobs;
+  wf_map attempts; // by pair of accesses
+  wf_ops unknowns; // calls that may hold a barrier
+  bool changed;
+} campaign;
+
+static bool may_be_ordered_elsewhere(const campaign *self, const wf_hazard *hazard) {
+  WF_EACH (call, self->unknowns) {
+    bool after = (*call)->order > hazard->from->order, before = (*call)->order < hazard->until->order;
+    if (hazard->carrier ? wf_loop_contains(hazard->carrier, (*call)->block) && (after || before)
+                        : after && before)
+      return true;
+  }
+  return false;
+}
+
+// Keeps the hazards that this run is to mend or report.
+static void take_stock(campaign *self, const wf_hazards *found) {
+  wf_plan *plan = self->planner.plan;
+  plan->left = (wf_hazards){0};
+  WF_EACH (hazard, found->list)
+    if (wf_job_of(hazard) & self->jobs && !may_be_ordered_elsewhere(self, hazard)) {
+      wf_add_hazard(self->planner.arena, &plan->left, hazard);
+      wf_add_hazard(self->planner.arena, &plan->seen, hazard);
+    }
+}
+
+static wf_recheck recheck(campaign *self) {
+  wf_hazards found;
+  wf_recheck result = wf_recheck_kernel(self->planner.plan->survey, self->planner.arena, &found);
+  if (result == WF_RECHECK_DONE) take_stock(self, &found);
+  self->planner.plan->gave_up |= result == WF_RECHECK_LIMIT;
+  return result;
+}
+
+static wf_repair *find_barrier(const wf_planner *planner, const wf_hazard *hazard, uint32_t first,
+                               const wf_repair *except) {
+  for (uint32_t i = planner->plan->repairs.count; i-- > first;) {
+    wf_repair *repair = planner->plan->repairs.at[i];
+    if (repair != except && wf_barrier_mends(planner, repair, hazard)) return repair;
+  }
+  return NULL;
+}
+
+// What a split does for other hazards shows only when it is run, so one is made at a time.
+static bool round_has_split(const wf_planner *planner) {
+  return planner->plan->repairs.count > planner->round_start && WF_LAST(planner->plan->repairs)->splits;
+}
+
+static void mend(campaign *self, const wf_hazard *hazard, stage now) {
+  wf_planner *planner = &self->planner;
+  wf_repair *repair =
+      now <= STAGE_LIVENESS ? find_barrier(planner, hazard, planner->round_start, NULL) : NULL;
+  if (!repair) {
+    if (round_has_split(planner) || wf_map_get(&self->attempts, wf_hazard_pair(hazard)) >= MAX_ATTEMPTS)
+      return;
+    repair = now <= STAGE_LIVENESS ? wf_place_barrier(planner, hazard, &planner->plan->left)
+                                   : wf_place_wait_or_fence(planner, hazard);
+    if (!repair) return;
+    ++*wf_map_slot(planner->arena, &self->attempts, wf_hazard_pair(hazard));
+  }
+  WF_PUSH(planner->arena, repair->mends, *hazard);
+  self->changed = true;
+  // The tcgen05 fences that experts leave out are added once tensor memory needs any repair.
+  if (wf_job_of(hazard) == WF_JOB_TMEM) planner->plan->survey->rules.strict_tensor = true;
+}
+
+// An access's first hand-over is the one that needs its wait or fence; the later ones then have it.
+static void mend_stage(campaign *self, stage now) {
+  wf_arena arena = {0};
+  WF_VEC(const wf_hazard *) queue = {0};
+  wf_map first_until = {0};
+  WF_EACH (hazard, self->planner.plan->left.list) {
+    if (stage_of(hazard) != now) continue;
+    uint64_t *until = now >= STAGE_WAITS ? wf_map_slot(&arena, &first_until,
+                                                       (uint64_t)hazard->first.op->id << 8 | hazard->lack)
+                                         : NULL;
+    if (until && *until && *until != hazard->until->id + 1 && hazard->lack != WF_LACK_FENCE_AFTER) continue;
+    bool exhausted = wf_map_get(&self->attempts, wf_hazard_pair(hazard)) >= MAX_ATTEMPTS;
+    if (until && !exhausted) *until = hazard->until->id + 1;
+    WF_PUSH(&arena, queue, hazard);
+  }
+  WF_SORT(queue, compare_hazards);
+  WF_EACH (hazard, queue) mend(self, *hazard, now);
+  wf_arena_free(&arena);
+}
+
+// Drops each new barrier whose hazards the others cover.
+static void drop_redundant(wf_planner *planner, uint32_t first) {
+  for (uint32_t i = first; i < planner->plan->repairs.count; ++i) {
+    wf_repair *repair = planner->plan->repairs.at[i];
+    bool needed = repair->withdrawn || repair->splits || repair->remedy < WF_REMEDY_WARP_BARRIER;
+    for (uint32_t k = 0; !needed && k < repair->mends.count; ++k)
+      needed = !find_barrier(planner, &repair->mends.at[k], first, repair);
+    if (needed) continue;
+    WF_EACH (hazard, repair->mends) {
+      wf_repair *heir = find_barrier(planner, hazard, first, repair);
+      WF_PUSH(planner->arena, heir->mends, *hazard);
+    }
+    wf_withdraw(planner->program, repair);
+  }
+}
+
+// Puts the round's repairs back one by one, and leaves out those that hang.
+static void drop_hanging(campaign *self) {
+  wf_planner *planner = &self->planner;
+  WF_VEC(wf_repair *) suspects = {0};
+  for (uint32_t i = planner->round_start; i < planner->plan->repairs.count; ++i) {
+    if (!planner->plan->repairs.at[i]->withdrawn)
+      WF_PUSH(planner->arena, suspects, planner->plan->repairs.at[i]);
+    wf_withdraw(planner->program, planner->plan->repairs.at[i]);
+  }
+  for (uint32_t i = 0; suspects.count > 1 && i < suspects.count && !planner->plan->gave_up; ++i) {
+    wf_restore(planner->program, suspects.at[i]);
+    if (recheck(self) != WF_RECHECK_DONE) wf_withdraw(planner->program, suspects.at[i]);
+  }
+}
+
+static bool run_round(campaign *self) {
+  wf_planner *planner = &self->planner;
+  if (!planner->plan->left.list.count || !wf_survey_terrain(planner, &planner->plan->seen)) return false;
+  planner->round_start = planner->plan->repairs.count;
+  self->changed = false;
+  for (stage now = 0; now < STAGE_NEVER && !self->changed; ++now) mend_stage(self, now);
+  if (!self->changed) return false;
+  drop_redundant(planner, planner->round_start);
+  if (recheck(self) == WF_RECHECK_HANGS) drop_hanging(self);
+  return !planner->plan->gave_up;
+}
+
+static bool helped(const wf_repair *repair, const wf_map *left) {
+  WF_EACH (hazard, repair->mends)
+    if (!wf_map_get(left, wf_hazard_pair(hazard))) return true;
+  return false;
+}
+
+static wf_map pairs_of(wf_arena *arena, const wf_hazards *hazards) {
+  wf_map pairs = {0};
+  WF_EACH (hazard, hazards->list) *wf_map_slot(arena, &pairs, wf_hazard_pair(hazard)) = 1;
+  return pairs;
+}
+
+// Runs the program as it now is, and keeps the change only if no new pair of accesses is left unordered.
+static bool is_no_worse(campaign *self) {
+  wf_plan *plan = self->planner.plan;
+  wf_hazards before = plan->left;
+  wf_map known = pairs_of(self->planner.arena, &before);
+  bool good = recheck(self) == WF_RECHECK_DONE;
+  WF_EACH (hazard, plan->left.list) good &= wf_map_get(&known, wf_hazard_pair(hazard)) != 0;
+  if (!good) plan->left = before;
+  return good;
+}
+
+// Tries without each repair whose hazard stayed, or needed another attempt.
+static void drop_useless(campaign *self) {
+  wf_planner *planner = &self->planner;
+  wf_map left = pairs_of(planner->arena, &planner->plan->left);
+  WF_EACH (entry, planner->plan->repairs) {
+    wf_repair *repair = *entry;
+    if (repair->withdrawn || repair->remedy < WF_REMEDY_WARP_BARRIER || planner->plan->gave_up) continue;
+    bool retried = wf_map_get(&self->attempts, wf_hazard_pair(repair->mends.at)) > 1;
+    if (helped(repair, &left) && !retried && !repair->splits) continue;
+    wf_withdraw(planner->program, repair);
+    if (!is_no_worse(self)) wf_restore(planner->program, repair);
+  }
+}
+
+static void hoist_arrivals(campaign *self) {
+  WF_EACH (entry, self->planner.plan->repairs) {
+    wf_repair *repair = *entry;
+    if (repair->withdrawn || repair->remedy != WF_REMEDY_CLUSTER_BARRIER) continue;
+    if (!wf_hoist_arrival(&self->planner, repair) || is_no_worse(self)) continue;
+    wf_remove_op(repair->ops.at[0]);
+    wf_insert_op(self->planner.program, repair->ops.at[0], repair->ops.at[1]);
+  }
+}
+
+void wf_discard_plan(wf_plan *plan) {
+  WF_EACH (repair, plan->repairs) wf_withdraw(plan->survey->slice->facts->program, *repair);
+  plan->survey->rules.strict_tensor = plan->survey->rules.strict;
+}
+
+static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_object_set *racy) {
+  wf_plan *plan = WF_NEW(survey->arena, wf_plan);
+  plan->survey = survey;
+  const wf_facts *facts = survey->slice->facts;
+  campaign self = {.planner = {survey->arena, plan, facts->program, facts, survey->slice, .racy = *racy},
+                   .jobs = jobs};
+  WF_EACH (op, facts->program->ops)
+    if ((*op)->flags & WF_MAY_SYNCHRONISE) WF_PUSH(survey->arena, self.unknowns, *op);
+  take_stock(&self, &survey->hazards);
+  if (survey->pool_offsets && survey->samples.count) recheck(&self);
+  for (unsigned round = 0; round < MAX_ROUNDS && run_round(&self);) ++round;
+  drop_useless(&self);
+  hoist_arrivals(&self);
+  if (plan->gave_up) {
+    wf_discard_plan(plan);
+    plan->left = plan->seen;
+  }
+  // What no repair addresses is not looked for again.
+  WF_EACH (hazard, plan->seen.list)
+    if (stage_of(hazard) == STAGE_NEVER && hazard->lack != WF_LACK_SIGNAL)
+      wf_add_hazard(survey->arena, &plan->left, hazard);
+  return plan;
+}
+
+// A loaded value is the same in all threads only if its object ends up free of races. If one does not, and
+// there are repairs, they are chosen again without trusting it.
+wf_plan *wf_plan_repairs(wf_survey *survey, unsigned jobs, const uint64_t *pool_offsets) {
+  survey->pool_offsets = pool_offsets;
+  wf_object_set racy = {0};
+  for (;;) {
+    wf_plan *plan = plan_once(survey, jobs, &racy);
+    wf_object_set still = {0};
+    WF_EACH (hazard, plan->left.list)
+      if (hazard->first.object->space == WF_SPACE_GLOBAL ||
+          wf_set_has(&survey->slice->tracked, hazard->first.object))
+        if (!(hazard->traits & WF_TRAIT_SELF)) wf_set_add(&still, hazard->first.object);
+    if (!plan->repairs.count || plan->gave_up || !wf_set_merge(&racy, &still)) return plan;
+    wf_discard_plan(plan);
+  }
+}

@@ -1,0 +1,126 @@
+// Completion waits and fences. They involve no other thread, so they go just before the hand-over that needs
+// them, which leaves as much in flight as is right.
+#include "repair/planner.h"
+
+#include "support/math.h"
+
+static bool needs_whole_warp(const wf_hazard *hazard) {
+  return hazard->lack == WF_LACK_WAIT && hazard->queue >= WF_QUEUE_WGMMA;
+}
+
+// A wait counts commits, and a fence must follow the barrier that it belongs to.
+static bool blocks_hoisting(const wf_hazard *hazard, const wf_op *op) {
+  if (hazard->lack == WF_LACK_WAIT) return op->code == WF_OP_COMMIT && op->variant == hazard->queue;
+  return hazard->lack == WF_LACK_FENCE_AFTER && wf_spans_warps(op);
+}
+
+static bool can_hoist_to(const wf_planner *planner, const wf_hazard *hazard, const wf_op *place) {
+  const wf_block *until = hazard->until->block;
+  if (place->order > hazard->until->order || !wf_dominates(&planner->facts->flow, place->block, until))
+    return false;
+  for (uint32_t i = place->block->index; i <= until->index; ++i)
+    WF_EACH (op, planner->program->blocks.at[i]->ops)
+      if ((*op)->order >= place->order && (*op)->order < hazard->until->order && blocks_hoisting(hazard, *op))
+        return false;
+  return true;
+}
+
+// The whole warp runs the operation that is waited for, and so it runs whatever is sure to follow that.
+static bool suits(const wf_planner *planner, const wf_hazard *hazard, const wf_op *place) {
+  const wf_flow *flow = &planner->facts->flow;
+  const wf_block *issue = hazard->first.op->block;
+  return !needs_whole_warp(hazard) ||
+         wf_audience_of(planner->terrain.all, place->block)->level >= WF_LEVEL_WARP ||
+         (place->block->loop == issue->loop && wf_dominates(flow, issue, place->block) &&
+          wf_post_dominates(flow, place->block, issue));
+}
+
+static const wf_op *choose_place(wf_planner *planner, const wf_hazard *hazard, wf_remedy remedy,
+                                 unsigned form) {
+  const wf_op *best = hazard->until->flags & WF_INSERTED ? hazard->until : wf_place_at(hazard->until);
+  if (best && (!suits(planner, hazard, best) || wf_was_tried(planner, best, remedy, form))) best = NULL;
+  wf_arena arena = {0};
+  wf_ops places = wf_places_for(&arena, planner, hazard);
+  WF_EACH (place, places) {
+    bool shallower = !best || wf_loop_depth((*place)->block->loop) < wf_loop_depth(best->block->loop);
+    bool reaches = can_hoist_to(planner, hazard, *place) || (!best && needs_whole_warp(hazard));
+    if (shallower && reaches && suits(planner, hazard, *place) &&
+        !wf_was_tried(planner, *place, remedy, form))
+      best = *place;
+  }
+  wf_arena_free(&arena);
+  return best;
+}
+
+static wf_op *draft(wf_planner *planner, const wf_hazard *hazard) {
+  bool global = hazard->first.object->space == WF_SPACE_GLOBAL;
+  switch (hazard->lack) {
+  case WF_LACK_PROXY_FENCE:
+    return wf_draft_op(planner, WF_OP_FENCE, WF_FENCE_PROXY,
+                       global                              ? WF_GLOBAL_ONLY
+                       : hazard->scope == WF_SCOPE_CLUSTER ? 0
+                                                           : WF_SHARED_ONLY);
+  case WF_LACK_FENCE_BEFORE: return wf_draft_op(planner, WF_OP_FENCE, WF_FENCE_BEFORE_SYNC, 0);
+  case WF_LACK_FENCE_AFTER: return wf_draft_op(planner, WF_OP_FENCE, WF_FENCE_AFTER_SYNC, 0);
+  default: break;
+  }
+  bool commits = hazard->traits & WF_TRAIT_UNCOMMITTED || hazard->queue >= WF_QUEUE_TENSOR_LOAD;
+  // A block that exits needs only its memory to have been read.
+  bool reads_only = hazard->queue == WF_QUEUE_BULK && !hazard->first.writes;
+  wf_op *wait = wf_draft_op(planner, WF_OP_WAIT, hazard->queue,
+                            (commits ? WF_COMMITS : 0) | (reads_only ? WF_READS_ONLY : 0));
+  wait->args[WF_COUNT] = wf_draft_constant(planner, commits ? 0 : hazard->pending);
+  return wait;
+}
+
+static bool is_like(const wf_op *a, const wf_op *b) {
+  return a->code == b->code && a->variant == b->variant && (a->code == WF_OP_WAIT || a->flags == b->flags);
+}
+
+// One that is there already is made to wait for this hazard too, and its strength only ever rises.
+static bool strengthen(wf_op *known, const wf_op *wanted) {
+  if (known->code != WF_OP_WAIT) return false;
+  uint32_t flags = (known->flags | (wanted->flags & WF_COMMITS)) & (wanted->flags | ~WF_READS_ONLY);
+  uint64_t pending = WF_MIN(known->args[WF_COUNT]->number, wanted->args[WF_COUNT]->number);
+  bool changed = flags != known->flags || pending != known->args[WF_COUNT]->number;
+  known->flags = flags;
+  known->args[WF_COUNT]->number = pending;
+  return changed;
+}
+
+static wf_repair *reuse(wf_planner *planner, const wf_hazard *hazard, const wf_op *wanted) {
+  for (uint32_t i = 0; i < planner->plan->repairs.count; ++i) {
+    wf_repair *repair = planner->plan->repairs.at[i];
+    if (repair->withdrawn || !repair->ops.count || !is_like(repair->ops.at[0], wanted)) continue;
+    const wf_op *op = repair->ops.at[0];
+    bool same_place = op->order == hazard->until->order && op->block == hazard->until->block;
+    if (!same_place &&
+        !(wf_covers(planner, hazard, repair->place) && can_hoist_to(planner, hazard, repair->place)))
+      continue;
+    if (strengthen(repair->ops.at[0], wanted) || i >= planner->round_start) return repair;
+  }
+  return NULL;
+}
+
+wf_repair *wf_place_wait_or_fence(wf_planner *planner, const wf_hazard *hazard) {
+  if (hazard->lack == WF_LACK_COHERENCE) {
+    WF_EACH (known, planner->plan->repairs)
+      if ((*known)->remedy == WF_REMEDY_COHERENT_LOAD && (*known)->place == hazard->until &&
+          !(*known)->withdrawn)
+        return *known;
+    wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_COHERENT_LOAD, hazard->until);
+    wf_restore(planner->program, repair);
+    return repair;
+  }
+  wf_op *op = draft(planner, hazard);
+  wf_repair *repair = reuse(planner, hazard, op);
+  if (repair) return repair;
+  wf_remedy remedy = op->code == WF_OP_WAIT ? WF_REMEDY_WAIT : WF_REMEDY_FENCE;
+  unsigned form = op->variant << 1 | (hazard->first.object->space == WF_SPACE_GLOBAL);
+  const wf_op *place = choose_place(planner, hazard, remedy, form);
+  if (!place) return NULL;
+  wf_mark_tried(planner, place, remedy, form);
+  repair = wf_begin_repair(planner, remedy, place);
+  wf_add_to_repair(planner, repair, op, place);
+  return repair;
+}

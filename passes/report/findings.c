@@ -1,0 +1,118 @@
+#include "report/findings.h"
+
+#include "model/source.h"
+#include "repair/intrinsics.h"
+#include "report/sentences.h"
+#include "support/math.h"
+
+typedef struct writer {
+  wf_arena *arena;
+  const wf_plan *plan;
+  const wf_program *program;
+  wf_outcome *outcome;
+  wf_map said; // pairs of the user's instructions
+} writer;
+
+// An instruction that is inlined or unrolled many times is reported once.
+static bool is_news(writer *self, const wf_hazard *hazard, wf_status status) {
+  uint64_t key = wf_mix2(hazard->lack, status);
+  const wf_op *sides[] = {hazard->first.op, hazard->second.op};
+  for (unsigned i = 0; i < 2; ++i) {
+    wf_place place = sides[i] ? wf_place_of_op(self->arena, self->program, sides[i]) : (wf_place){0};
+    LLVMValueRef instruction =
+        sides[i] ? wf_tagged_instruction(self->program->workshop, sides[i]->tag) : NULL;
+    key = wf_mix2(key, place.line ? wf_mix2(place.line, strlen(place.file)) : (uintptr_t)instruction);
+  }
+  return !(*wf_map_slot(self->arena, &self->said, wf_mix2(key, hazard->second.object->id) >> 1))++;
+}
+
+static const char *spell(wf_arena *arena, const wf_repair *repair) {
+  if (repair->remedy == WF_REMEDY_COHERENT_LOAD) return "ld.global";
+  const char *text = wf_spell_repair_op(arena, repair->ops.at[0]);
+  return repair->ops.at[0]->code == WF_OP_CLUSTER_ARRIVE
+             ? wf_format(arena, "%s and barrier.cluster.wait", text)
+             : text;
+}
+
+static void add_repair(writer *self, const wf_repair *repair) {
+  wf_finding finding = wf_describe_hazard(self->arena, self->program, repair->mends.at);
+  finding.status = WF_STATUS_REPAIRED;
+  finding.repair = spell(self->arena, repair);
+  const wf_op *place = repair->place;
+  while (place->flags & WF_INSERTED) place = place->block->ops.at[wf_index_in_block(place) + 1];
+  finding.repair_place = wf_place_of_op(self->arena, self->program, place);
+  finding.message = wf_format(self->arena, "%s; %s %s%s", finding.message,
+                              repair->remedy == WF_REMEDY_COHERENT_LOAD ? "made it" : "inserted",
+                              finding.repair, repair->splits ? " on each path through the branch" : "");
+  WF_PUSH(self->arena, self->outcome->findings, finding);
+}
+
+// Whether a store's collision with itself is sure, or takes data or a block shape that may never occur.
+static bool is_certain_collision(const writer *self, const wf_hazard *hazard) {
+  const wf_facts *facts = self->plan->survey->slice->facts;
+  unsigned address = wf_depends(facts, hazard->first.address),
+           control = wf_control_of(facts, hazard->first.op);
+  if (control & WF_ON_DATA) return false;
+  if (hazard->traits & WF_TRAIT_POSSIBLE) return hazard->traits & WF_TRAIT_CROWDED;
+  if (address & (WF_ON_DATA | WF_ON_ARGUMENT)) return false;
+  return hazard->scope != WF_SCOPE_BLOCK || self->plan->survey->shape_is_known;
+}
+
+static const char *why_left(const wf_hazard *hazard, bool certain) {
+  if (hazard->scope == WF_SCOPE_GRID) return "no barrier orders two blocks";
+  if (hazard->traits & WF_TRAIT_SELF)
+    return certain ? "no barrier can mend that"
+                   : "whether they do depends on the data or the launch, so this store is unchecked";
+  if (hazard->lack == WF_LACK_SIGNAL)
+    return hazard->queue == WF_QUEUE_TENSOR_MMA ? "it needs tcgen05.commit and a wait on its mbarrier"
+                                                : "it needs a wait on its mbarrier";
+  return hazard->lack == WF_LACK_EDGE || hazard->lack >= WF_LACK_START
+             ? "no place for a barrier is proven safe"
+             : "no place for a wait is proven safe";
+}
+
+static void add_hazard(writer *self, const wf_hazard *hazard, const wf_repair *repair) {
+  bool self_collision = hazard->traits & WF_TRAIT_SELF;
+  bool certain =
+      self_collision ? is_certain_collision(self, hazard) : repair || !(hazard->traits & WF_TRAIT_POSSIBLE);
+  wf_status status = certain ? WF_STATUS_UNSAFE : WF_STATUS_INCOMPLETE;
+  if (!is_news(self, hazard, status)) return;
+  wf_finding finding = wf_describe_hazard(self->arena, self->program, hazard);
+  finding.status = status;
+  const char *ending =
+      repair ? wf_format(self->arena, "it needs %s", spell(self->arena, repair)) : why_left(hazard, certain);
+  finding.message =
+      wf_format(self->arena, "%s%s; %s", certain ? "" : "incomplete: ", finding.message, ending);
+  WF_PUSH(self->arena, self->outcome->findings, finding);
+}
+
+static void add_fault(writer *self, const wf_fault *fault, wf_status status) {
+  bool doubt = status == WF_STATUS_INCOMPLETE;
+  wf_finding finding = {.rule = doubt ? WF_RULE_NOT_UNDERSTOOD : WF_RULE_TMEM_ALLOCATION,
+                        .status = status,
+                        .message = wf_format(self->arena, "%s%s", doubt ? "incomplete: " : "", fault->text)};
+  if (fault->op) finding.second.place = wf_place_of_op(self->arena, self->program, fault->op);
+  WF_PUSH(self->arena, self->outcome->findings, finding);
+}
+
+void wf_add_unchecked_finding(wf_arena *arena, const char *reason, wf_outcome *outcome) {
+  WF_PUSH(
+      arena, outcome->findings,
+      (wf_finding){.rule = WF_RULE_NOT_UNDERSTOOD,
+                   .status = WF_STATUS_INCOMPLETE,
+                   .message = wf_format(arena, "incomplete: the kernel is left as it is, since %s", reason)});
+}
+
+void wf_add_findings(wf_arena *arena, const wf_plan *plan, bool only_checks, wf_outcome *outcome) {
+  writer self = {arena, plan, plan->survey->slice->facts->program, outcome, {0}};
+  WF_EACH (entry, plan->repairs) {
+    const wf_repair *repair = *entry;
+    if (!repair->withdrawn && !only_checks) add_repair(&self, repair);
+    for (uint32_t i = 0; only_checks && !repair->withdrawn && i < repair->mends.count; ++i)
+      add_hazard(&self, &repair->mends.at[i], repair);
+  }
+  WF_EACH (hazard, plan->left.list) add_hazard(&self, hazard, NULL);
+  WF_EACH (fault, plan->survey->faults) add_fault(&self, fault, WF_STATUS_UNSAFE);
+  WF_EACH (doubt, plan->survey->doubts) add_fault(&self, doubt, WF_STATUS_INCOMPLETE);
+  if (plan->gave_up) wf_add_unchecked_finding(arena, "checking its repairs exceeds the step limit", outcome);
+}

@@ -1,0 +1,124 @@
+#include "report/sentences.h"
+
+#include "model/source.h"
+#include "support/math.h"
+
+#include <inttypes.h>
+
+static const char *thread_name(wf_arena *arena, const wf_launch *launch, uint32_t thread) {
+  uint32_t stride = wf_block_stride(launch), local = thread % stride;
+  const unsigned *shape = launch->block;
+  unsigned x = wf_coordinate(shape, local, 0), y = wf_coordinate(shape, local, 1),
+           z = wf_coordinate(shape, local, 2);
+  const char *name = shape[2] > 1   ? wf_format(arena, "thread (%u,%u,%u)", x, y, z)
+                     : shape[1] > 1 ? wf_format(arena, "thread (%u,%u)", x, y)
+                                    : wf_format(arena, "thread %u", x);
+  return wf_volume(launch->blocks) > 1 ? wf_format(arena, "%s of block %u", name, thread / stride) : name;
+}
+
+static const char *memory_name(wf_arena *arena, const wf_hazard *hazard) {
+  const wf_object *object = hazard->second.object;
+  int64_t offset = object == hazard->first.object ? WF_MAX(hazard->first.offset, hazard->second.offset)
+                                                  : hazard->second.offset;
+  if (object->space == WF_SPACE_TENSOR)
+    return wf_format(
+        arena, "tensor-memory column %" PRId64,
+        WF_MAX(hazard->first.offset % WF_TENSOR_COLUMNS, hazard->second.offset % WF_TENSOR_COLUMNS));
+  const char *name = wf_format(arena, "'%s'", object->name);
+  if (object->element && !(hazard->traits & WF_TRAIT_POSSIBLE))
+    name = wf_format(arena, "'%s[%" PRId64 "]'", object->name, offset / (int64_t)object->element);
+  else if (offset > 0 && !(hazard->traits & WF_TRAIT_POSSIBLE))
+    name = wf_format(arena, "byte %" PRId64 " of %s", offset, name);
+  return object == hazard->first.object
+             ? name
+             : wf_format(arena, "%s, which shares its place with '%s',", name, hazard->first.object->name);
+}
+
+static const char *position(wf_arena *arena, const wf_place *place) {
+  if (!place->line) return "in another statement";
+  const char *slash = strrchr(place->file, '/');
+  return wf_format(arena, "at %s:%u", slash ? slash + 1 : place->file, place->line);
+}
+
+static const char *action(const wf_hazard *hazard) {
+  const wf_op *op = hazard->second.op;
+  if (op->code == WF_OP_TENSOR_FREE) return "frees";
+  if (op->code == WF_OP_MBARRIER_INIT) return "initialises the mbarrier";
+  if (hazard->first.op->code == WF_OP_MBARRIER_INIT) return "uses the mbarrier";
+  if (op->code == WF_OP_ATOMIC) return "updates";
+  return hazard->second.writes ? "overwrites" : "reads";
+}
+
+static const char *operation_name(const wf_hazard *hazard) {
+  static const char *const NAMES[] = {"copy",       "cp.async",   "bulk copy",   "wgmma",
+                                      "tcgen05.ld", "tcgen05.st", "tcgen05.mma", "access"};
+  return NAMES[hazard->queue];
+}
+
+// What may not have happened yet.
+static const char *circumstance(wf_arena *arena, const wf_hazard *hazard, const char *thread,
+                                const char *where) {
+  const char *verb = hazard->first.writes ? "write" : "read";
+  switch (hazard->lack) {
+  case WF_LACK_PROXY_FENCE:
+    return wf_format(arena, "through the async proxy with no proxy fence after %s's %s %s", thread, verb,
+                     where);
+  case WF_LACK_FENCE_BEFORE:
+  case WF_LACK_FENCE_AFTER:
+    return wf_format(arena, "with no tcgen05 fence since %s's %s %s", thread, operation_name(hazard), where);
+  case WF_LACK_COHERENCE:
+    return wf_format(arena, "with ld.global.nc, which need not see %s's write %s", thread, where);
+  default: break;
+  }
+  if (hazard->queue != WF_QUEUES)
+    return wf_format(arena, "while %s's %s %s may still %s it", thread, operation_name(hazard), where, verb);
+  if (hazard->first.op->code == WF_OP_MBARRIER_INIT)
+    return wf_format(arena, "before %s may have initialised it %s", thread, where);
+  return wf_format(
+      arena, hazard->first.writes ? "before %s may have written it %s" : "while %s may still read it %s",
+      thread, where);
+}
+
+static wf_rule rule_of(const wf_hazard *hazard) {
+  if (hazard->scope == WF_SCOPE_GRID) return WF_RULE_BETWEEN_BLOCKS;
+  if (hazard->traits & WF_TRAIT_SELF) return WF_RULE_SELF_COLLISION;
+  if (hazard->lack >= WF_LACK_START) return WF_RULE_PEER_LIFETIME;
+  if (hazard->first.object->space == WF_SPACE_TENSOR) return WF_RULE_TMEM_ORDER;
+  if (hazard->lack == WF_LACK_PROXY_FENCE) return WF_RULE_PROXY_FENCE;
+  if (hazard->queue != WF_QUEUES) return WF_RULE_ASYNC_INCOMPLETE;
+  if (hazard->first.op->code == WF_OP_MBARRIER_INIT) return WF_RULE_MBARRIER_INIT;
+  return !hazard->first.writes   ? WF_RULE_WRITE_AFTER_READ
+         : hazard->second.writes ? WF_RULE_WRITE_AFTER_WRITE
+                                 : WF_RULE_READ_AFTER_WRITE;
+}
+
+static const char *sentence(wf_arena *arena, const wf_hazard *hazard, const wf_finding *finding) {
+  const char *memory = memory_name(arena, hazard), *first = finding->first.thread,
+             *second = finding->second.thread;
+  uint32_t stride = wf_block_stride(hazard->launch);
+  if (!hazard->first.op)
+    return wf_format(arena, "%s accesses %s of block %u here before that block may have started", second,
+                     memory, hazard->first.thread / stride);
+  if (!hazard->second.op)
+    return wf_format(arena, "block %u may exit while %s's %s here still uses its %s",
+                     hazard->second.thread / stride, first, operation_name(hazard), memory);
+  if (hazard->traits & WF_TRAIT_SELF)
+    return wf_format(arena, "%s and %s %s different values to %s here", first, second,
+                     hazard->traits & WF_TRAIT_POSSIBLE ? "may store" : "store", memory);
+  return wf_format(arena, "%s %s %s here %s%s", second, action(hazard), memory,
+                   circumstance(arena, hazard, first, position(arena, &finding->first.place)),
+                   hazard->traits & WF_TRAIT_POSSIBLE ? ", for some loaded index" : "");
+}
+
+wf_finding wf_describe_hazard(wf_arena *arena, const wf_program *program, const wf_hazard *hazard) {
+  const wf_op *first = hazard->first.op ? hazard->first.op : hazard->second.op;
+  const wf_op *second = hazard->second.op ? hazard->second.op : first;
+  wf_finding finding = {.rule = rule_of(hazard),
+                        .variable = wf_format(arena, "%s", hazard->second.object->name),
+                        .first = {wf_place_of_op(arena, program, first),
+                                  thread_name(arena, hazard->launch, hazard->first.thread)},
+                        .second = {wf_place_of_op(arena, program, second),
+                                   thread_name(arena, hazard->launch, hazard->second.thread)}};
+  finding.message = sentence(arena, hazard, &finding);
+  return finding;
+}
