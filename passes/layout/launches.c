@@ -2,6 +2,7 @@
 
 #include "bridge/diagnostics.h"
 #include "bridge/globals.h"
+#include "bridge/ir.h"
 #include "layout/record.h"
 #include "layout/runtime/bitcode.h"
 #include "model/outcome.h"
@@ -17,6 +18,7 @@ static const char LAUNCH_CONFIG[] = "warpfence_v1_launch_config";
 // Before the program's own constructors, which may launch kernels.
 enum { CONSTRUCTOR_PRIORITY = 100 };
 
+// The calls that get a stand-in.
 static const struct launcher {
   const char *name, *stand_in;
   unsigned kernel_operand;
@@ -25,6 +27,7 @@ static const struct launcher {
     {"cudaLaunchKernel_ptsz", LAUNCH, 0},
     {"cudaLaunchKernelExC", LAUNCH_CONFIG, 1},
     {"cudaLaunchKernelExC_ptsz", LAUNCH_CONFIG, 1},
+    {"cudaFuncSetAttribute", "warpfence_v1_set_attribute", 0},
 };
 
 typedef struct launch {
@@ -153,9 +156,11 @@ static void register_stub(host *h, const stub *kernel) {
   LLVMTypeRef pointer = LLVMTypeOf(kernel->function);
   WF_PUSH(h->arena, needs, LLVMConstNull(pointer));
   LLVMValueRef callee = runtime_function(h, REGISTER);
-  LLVMValueRef arguments[] = {kernel->function, private_bytes(h, kernel->symbol, strlen(kernel->symbol) + 1),
+  char *name = wf_demangle(kernel->symbol);
+  LLVMValueRef arguments[] = {kernel->function, private_bytes(h, name, strlen(name) + 1),
                               private_constant(h, LLVMConstArray2(pointer, needs.at, needs.count))};
   LLVMBuildCall2(h->builder, LLVMGlobalGetValueType(callee), callee, arguments, WF_COUNT_OF(arguments), "");
+  free(name);
 }
 
 // The stand-in takes the real launcher's arguments, and then the real launcher.

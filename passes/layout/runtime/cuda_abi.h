@@ -27,6 +27,7 @@ typedef struct cuda_function_attributes {
 typedef int cuda_launcher(const void *kernel, cuda_dim3 grid, cuda_dim3 block, void **arguments,
                           size_t dynamic_bytes, void *stream);
 typedef int cuda_config_launcher(const cuda_launch_config *config, const void *kernel, void **arguments);
+typedef int cuda_attribute_setter(const void *kernel, int attribute, int value);
 
 int cudaGetDevice(int *device);
 int cudaGetLastError(void);

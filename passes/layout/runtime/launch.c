@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKETS = 256, CACHED_DEVICES = 32 };
+enum { BUCKETS = 256, CACHED_DEVICES = 32, RAISED_ATTEMPTS = 2 };
 
 // What a kernel is on one device. It is small enough to be read and written atomically.
 typedef struct device_facts {
@@ -57,6 +57,11 @@ static bool query_facts(kernel *self, int device, device_facts *facts) {
   return true;
 }
 
+static void forget_facts(kernel *self) {
+  for (int device = 0; device < CACHED_DEVICES; ++device)
+    atomic_store(&self->facts[device], (device_facts){0});
+}
+
 static bool recall_facts(kernel *self, int device, device_facts *facts) {
   *facts = device < CACHED_DEVICES ? atomic_load(&self->facts[device]) : (device_facts){0};
   return facts->architecture || query_facts(self, device, facts);
@@ -85,6 +90,7 @@ static bool opt_in(kernel *self, int device, size_t bytes) {
   if (allowed && facts.allowed_bytes < bytes) {
     allowed = cudaFuncSetAttribute(self->stub, CUDA_FUNCTION_MAX_DYNAMIC_BYTES, (int)bytes) == CUDA_SUCCESS;
     if (!allowed) (void)cudaGetLastError();
+    forget_facts(self);
   }
   atomic_flag_clear(&self->is_opting_in);
   return allowed;
@@ -113,10 +119,7 @@ static size_t bytes_for(kernel *self, const cuda_launch_config *config, void **a
   if (self->reads_arguments && !arguments) return asked;
   if (cudaGetDevice(&device) != CUDA_SUCCESS || !recall_facts(self, device, &facts)) return asked;
   const size_t need = need_of(self, facts, config, arguments), bytes = need > asked ? need : asked;
-  if (bytes == asked && asked <= facts.allowed_bytes) return asked;
-
-  // The program may have changed the kernel's limit since it was cached.
-  if (!query_facts(self, device, &facts)) return asked;
+  if (bytes > facts.allowed_bytes && !query_facts(self, device, &facts)) return asked;
   if (bytes <= facts.allowed_bytes) {
     if (bytes > asked) say_once(self, asked, need, "raised the request");
     return bytes;
@@ -136,6 +139,13 @@ static bool reads_arguments(const warpfence_need *const *needs) {
   return false;
 }
 
+static bool is_accepted(kernel *self, int status) {
+  if (status == CUDA_SUCCESS) return true;
+  (void)cudaGetLastError();
+  forget_facts(self);
+  return false;
+}
+
 // NOLINTBEGIN(misc-use-internal-linkage): the plugin emits the calls to these.
 
 void warpfence_v1_register(const void *stub, const char *name, const warpfence_need *const *needs) {
@@ -151,16 +161,18 @@ void warpfence_v1_register(const void *stub, const char *name, const warpfence_n
   }
 }
 
-// Both launchers stand in for `real`. If a raised launch is refused, the program's own request is tried.
+// Each of the rest stands in for `real`. A raised launch can be refused because the kernel's limit was
+// changed where this code cannot see it, so it is tried once more with fresh facts, and then as the program
+// asked.
 
 int warpfence_v1_launch(const void *stub, cuda_dim3 grid, cuda_dim3 block, void **arguments, size_t asked,
                         void *stream, cuda_launcher *real) {
   kernel *found = find_kernel(stub);
   const cuda_launch_config config = {.grid = grid, .block = block, .dynamic_bytes = asked};
-  const size_t bytes = found ? found->bytes_for(found, &config, arguments) : asked;
-  if (bytes != asked) {
-    if (real(stub, grid, block, arguments, bytes, stream) == CUDA_SUCCESS) return CUDA_SUCCESS;
-    (void)cudaGetLastError();
+  for (int attempt = 0; found && attempt < RAISED_ATTEMPTS; ++attempt) {
+    const size_t bytes = found->bytes_for(found, &config, arguments);
+    if (bytes == asked) break;
+    if (is_accepted(found, real(stub, grid, block, arguments, bytes, stream))) return CUDA_SUCCESS;
   }
   return real(stub, grid, block, arguments, asked, stream);
 }
@@ -168,14 +180,26 @@ int warpfence_v1_launch(const void *stub, cuda_dim3 grid, cuda_dim3 block, void 
 int warpfence_v1_launch_config(const cuda_launch_config *config, const void *stub, void **arguments,
                                cuda_config_launcher *real) {
   kernel *found = config ? find_kernel(stub) : NULL;
-  if (!found) return real(config, stub, arguments);
-  cuda_launch_config raised = *config;
-  raised.dynamic_bytes = found->bytes_for(found, config, arguments);
-  if (raised.dynamic_bytes != config->dynamic_bytes) {
-    if (real(&raised, stub, arguments) == CUDA_SUCCESS) return CUDA_SUCCESS;
-    (void)cudaGetLastError();
+  for (int attempt = 0; found && attempt < RAISED_ATTEMPTS; ++attempt) {
+    cuda_launch_config raised = *config;
+    raised.dynamic_bytes = found->bytes_for(found, config, arguments);
+    if (raised.dynamic_bytes == config->dynamic_bytes) break;
+    if (is_accepted(found, real(&raised, stub, arguments))) return CUDA_SUCCESS;
   }
   return real(config, stub, arguments);
+}
+
+// Asking the runtime for a kernel's limit takes over a microsecond, so the cached one is kept up to date.
+int warpfence_v1_set_attribute(const void *stub, int attribute, int value, cuda_attribute_setter *real) {
+  const int status = real(stub, attribute, value);
+  kernel *found = find_kernel(stub);
+  int device = 0;
+  if (!found || attribute != CUDA_FUNCTION_MAX_DYNAMIC_BYTES || status != CUDA_SUCCESS) return status;
+  if (cudaGetDevice(&device) != CUDA_SUCCESS || device >= CACHED_DEVICES) return status;
+  device_facts facts = atomic_load(&found->facts[device]);
+  facts.allowed_bytes = (unsigned)value;
+  atomic_store(&found->facts[device], facts);
+  return status;
 }
 
 // NOLINTEND(misc-use-internal-linkage)
