@@ -2,6 +2,7 @@
 #include "pipeline.h"
 
 #include "layout/launches.h"
+#include "layout/layout.h"
 #include "model/llvm.h"
 #include "model/lower.h"
 #include "model/source.h"
@@ -16,6 +17,7 @@ typedef struct pipeline {
   const wf_options *options;
   wf_workshop *workshop;
   wf_outcomes outcomes;
+  WF_VEC(wf_layout) layouts;
   bool changed;
 } pipeline;
 
@@ -51,7 +53,8 @@ static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
   wf_arena arena = {0};
   wf_survey *survey = analyse(self, &arena, &outcome);
   if (survey) {
-    const wf_plan *plan = wf_plan_repairs(survey, options->jobs, NULL);
+    wf_plan *plan = wf_plan_repairs(survey, options->jobs, NULL);
+    WF_PUSH(&self->arena, self->layouts, wf_plan_layout(&self->arena, &plan, options, &outcome));
     wf_add_findings(&self->arena, plan, options->mode == WF_MODE_CHECK, &outcome);
     if (options->mode == WF_MODE_FIX && !options->print) self->changed |= wf_emit_repairs(plan);
   }
@@ -70,6 +73,7 @@ bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
        function = LLVMGetNextFunction(function))
     if (is_kernel(function)) run_on_kernel(&self, function);
   wf_workshop_close(self.workshop);
+  WF_EACH (layout, self.layouts) self.changed |= wf_apply_layout(&self.arena, layout);
   WF_EACH (outcome, self.outcomes)
     if (!options->print) wf_emit_remarks(&self.arena, outcome);
   wf_write_reports(&self.arena, module, options, &self.outcomes);
