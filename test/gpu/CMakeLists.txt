@@ -128,3 +128,5 @@ add_gemm(sm90_multicast sm_90a multicast::cluster HOST HopperMulticast
 add_gemm(sm100_one_sm sm_100a tcgen05.mma.cta_group::1
   FAULTS DROP_TMEM_WAIT=tcgen05.wait.ld DROP_ALLOC_BARRIER=barrier.cta)
 add_gemm(sm100_two_sm sm_100a tcgen05.mma.cta_group::2)
+
+add_subdirectory(layout)

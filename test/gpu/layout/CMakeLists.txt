@@ -1,0 +1,27 @@
+set(built ${WARPFENCE_GPU_BUILDS})
+foreach(group packing dynamic)
+  add_build_test(layout.${group} "${built}" "${CMAKE_CURRENT_SOURCE_DIR}/build.sh" ${group} "${WARPFENCE_CUDA_LIBDIR}")
+endforeach()
+
+foreach(program over_limit serial_loop cub_storage occupancy)
+  add_gpu_test(layout.${program} layout.packing "${built}" "${CMAKE_CURRENT_BINARY_DIR}/${program}")
+endforeach()
+add_gpu_test(layout.launch_cost layout.dynamic "${built}" "${CMAKE_CURRENT_BINARY_DIR}/launch_cost")
+foreach(way graph threads)
+  add_gpu_test(layout.padded.${way} layout.dynamic "${built}" "${CMAKE_CURRENT_BINARY_DIR}/padded" ${way})
+endforeach()
+
+function(add_memcheck_test program way)
+  set(sanitizer "")
+  if(built)
+    set(sanitizer "${WARPFENCE_COMPUTE_SANITIZER}")
+  endif()
+  add_gpu_test(layout.${program}.${way} layout.dynamic "${sanitizer}"
+    "${CMAKE_CURRENT_SOURCE_DIR}/memcheck.sh" "${sanitizer}" ${program} ${way})
+endfunction()
+
+foreach(way chevrons config large)
+  add_memcheck_test(padded ${way})
+endforeach()
+add_memcheck_test(padded_two_architectures chevrons)
+add_memcheck_test(padded_rdc config)
