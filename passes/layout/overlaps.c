@@ -62,7 +62,8 @@ void wf_pin_unchecked(wf_usage *usage, const wf_plan *plan) {
 }
 
 static bool is_seen(const wf_survey *survey, const wf_variable *variable) {
-  if (!survey->samples.count || !wf_set_has(&survey->slice->checked, variable->object)) return false;
+  if (!survey->samples.count || survey->doubts.count || survey->shape_is_narrowed) return false;
+  if (!wf_set_has(&survey->slice->checked, variable->object)) return false;
   WF_EACH (use, variable->uses)
     if (!survey->coverage.accessed[use->op->id]) return false;
   return true;
