@@ -33,6 +33,7 @@ opt = [*loader, "opt", f"-load-pass-plugin={plugin}"]
 
 expect = shlex.join([sys.executable, str(tests / "support" / "expect.py")]) + ' "%s" "%t" %{arch}'
 config.environment["WARPFENCE_PTX"] = shlex.join(bare)
+config.ptx_with_toolkit = shlex.join([*toolkit, "--cuda-device-only", "-S"])
 config.environment["WARPFENCE_OPT"] = shlex.join(opt)
 config.environment["WARPFENCE_PLUGIN"] = str(plugin)
 

@@ -188,7 +188,7 @@ void ex_store(ex_thread *thread, ex_span span, ex_access how, const void *data) 
 }
 
 void ex_note_signal(ex_thread *thread, ex_span span, ex_task *task) {
-  const ex_access access = made_now(thread, (ex_access){.task = task, .signals = true, .bytes = 0xF});
+  const ex_access access = made_now(thread, (ex_access){.task = task, .bytes = 0xF});
   check_owner_is_alive(thread, span.region, &access);
   add_read(thread->machine, span.region, &ex_cell_at(thread->machine, span.region, span.offset)->reads,
            &access);
@@ -199,7 +199,8 @@ void ex_check_block_exit(ex_thread *thread) {
   for (uint32_t i = 0; i < block->must_end_first.size; ++i) {
     const ex_access *access = &block->must_end_first.items[i];
     if (ex_has_ended(block->at_exit.views[EX_ORDERED], access)) continue;
-    if (access->signals && ex_has_ended(block->at_exit.views[EX_EXECUTED], access)) continue;
+    // A relaxed signal shows that a read or an arrival is over, but a store may still be on its way.
+    if (!access->writes && ex_has_ended(block->at_exit.views[EX_EXECUTED], access)) continue;
     ex_fault(thread, access->thread->block == block ? EX_ASYNC : EX_DSMEM, access,
              "its block exits with no order after the access by");
   }

@@ -42,6 +42,7 @@ typedef struct ex_task {
   ex_task_kind kind;
   ex_moments done;
   ex_moments fenced;    // tcgen05: done, and then fence::before_thread_sync
+  uint32_t issuers;     // wgmma: the warps that have issued it
   uint64_t accumulator; // tcgen05.mma: its address and shape
 } ex_task;
 
@@ -69,8 +70,8 @@ typedef struct ex_access {
   uint32_t time, value;
   uint8_t bytes; // a mask within the word
   bool writes, strong, noncoherent;
-  bool signals, frees; // an operation on an mbarrier; tcgen05.dealloc
-  uint8_t scope;       // of a strong access
+  bool frees;    // tcgen05.dealloc
+  uint8_t scope; // of a strong access
 } ex_access;
 
 typedef EX_LIST(ex_access) ex_accesses;
@@ -120,6 +121,8 @@ struct ex_thread {
 typedef struct ex_warp {
   ex_thread *threads;
   uint32_t live, meeting; // masks of lanes
+  uint32_t wgmmas_issued;
+  EX_LIST(ex_task *) wgmmas; // of the warpgroup, kept by its first warp
 } ex_warp;
 
 typedef struct ex_barrier {

@@ -1,7 +1,7 @@
 // ldmatrix, stmatrix and wgmma. A matrix product reads its true bytes but computes only a checksum of them.
 #include "ops/ops.h"
 
-enum { ROW_BYTES = 16, CORE_ROWS = 8, WGMMA_ROWS = 64, K_BYTES = 32 };
+enum { ROW_BYTES = 16, CORE_ROWS = 8, WGMMA_ROWS = 64, K_BYTES = 32, WARPGROUP = 4 };
 
 // One of the two 16-bit elements that a lane holds of an 8x8 matrix. Another lane gives the row's address.
 static ex_span element_of(ex_thread *t, uint32_t matrix, uint32_t half) {
@@ -75,11 +75,22 @@ uint32_t ex_read_matrix(ex_thread *thread, ex_task *task, uint32_t rank, uint64_
   return checksum;
 }
 
+// Experts take one warp's wait to cover its whole warpgroup, whose warps therefore share a task.
+static ex_task *next_wgmma(ex_warp *warp) {
+  ex_machine *machine = warp->threads->machine;
+  ex_warp *keeper = machine->launch->strict ? warp : warp - (warp->threads->index / EX_LANES % WARPGROUP);
+  if (warp->wgmmas_issued == keeper->wgmmas.size)
+    EX_APPEND(&machine->pool, keeper->wgmmas, ex_new_task(machine, EX_TASK_BULK));
+  ex_task *task = keeper->wgmmas.items[warp->wgmmas_issued++];
+  task->issuers += machine->launch->strict ? WARPGROUP : 1;
+  return task;
+}
+
 // Each warp counts as reading both operands whole.
 static void meet_wgmma(ex_warp *warp, uint32_t lanes) {
   ex_require_full_warp(warp, lanes);
   ex_thread *leader = warp->threads;
-  ex_task *task = ex_new_task(leader->machine, EX_TASK_BULK);
+  ex_task *task = next_wgmma(warp);
   const uint32_t rank = leader->block->rank;
   uint32_t checksum = ex_read_matrix(leader, task, rank, ex_raw(leader, 2), leader->now->form->span, K_BYTES);
   if (ex_operand_at(leader->now, 1)->kind != EX_GROUP)
@@ -94,7 +105,20 @@ static void meet_wgmma(ex_warp *warp, uint32_t lanes) {
 
 static void run_wgmma_commit(ex_thread *t) { ++t->commits[EX_QUEUE_WGMMA]; }
 
+static bool awaits_other_warps(ex_thread *t) {
+  for (uint32_t i = 0; i < t->queues[EX_QUEUE_WGMMA].size; ++i) {
+    const ex_queued *entry = &t->queues[EX_QUEUE_WGMMA].items[i];
+    if (t->commits[EX_QUEUE_WGMMA] - entry->group > ex_u32(t, 0) && entry->task->issuers < WARPGROUP)
+      return true;
+  }
+  return false;
+}
+
 static void meet_wgmma_wait(ex_warp *warp, uint32_t lanes) {
+  if (awaits_other_warps(ex_leader(warp, lanes))) {
+    ex_try_again(warp, lanes);
+    return;
+  }
   for (uint32_t rest = lanes; rest; rest &= rest - 1) {
     ex_thread *t = ex_leader(warp, rest);
     ++t->tallies[EX_WAITS];

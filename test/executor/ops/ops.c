@@ -36,3 +36,11 @@ void ex_require_full_warp(ex_warp *warp, uint32_t lanes) {
   if (lanes != UINT32_MAX)
     ex_stop(ex_leader(warp, lanes), EX_BARRIER, "needs all 32 lanes, but some have exited");
 }
+
+void ex_try_again(const ex_warp *warp, uint32_t lanes) {
+  for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+    ex_thread *thread = ex_leader(warp, rest);
+    thread->next = thread->now;
+    thread->yields = true;
+  }
+}

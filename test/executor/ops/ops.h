@@ -15,6 +15,8 @@ extern const ex_opcode EX_INTEGER_OPS[], EX_BIT_OPS[], EX_FLOAT_OPS[], EX_CONTRO
 void ex_meet_whole_warp(ex_thread *thread);
 void ex_meet_by_last_operand(ex_thread *thread);
 void ex_require_full_warp(ex_warp *warp, uint32_t lanes);
+// The lanes repeat their instruction on their next turn.
+void ex_try_again(const ex_warp *warp, uint32_t lanes);
 
 // One of EX_LESS, EX_EQUAL and EX_GREATER, for extended values.
 unsigned ex_compare_integers(uint64_t a, uint64_t b, ex_type type);

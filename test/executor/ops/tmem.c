@@ -57,10 +57,7 @@ static void meet_alloc(ex_warp *warp, uint32_t lanes) {
   uint32_t base = COLUMNS - columns;
   while (base && memory->allocated & units << base / UNIT) base -= columns;
   if (memory->allocated & units << base / UNIT) {
-    for (ex_thread *t = leader; t < leader + EX_LANES; ++t) {
-      t->next = t->now;
-      t->yields = true;
-    }
+    ex_try_again(warp, lanes);
     return;
   }
   memory->allocated |= units << base / UNIT;

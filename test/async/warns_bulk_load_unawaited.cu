@@ -1,0 +1,15 @@
+// Nobody waits on the copy's mbarrier before reading, and a block barrier does not complete it.
+// RUN: %warns async,race
+#include "sync.cuh"
+
+KERNEL(64) {
+  __shared__ __align__(16) int tile[64];
+  __shared__ Mbarrier landed;
+  if (threadIdx.x == 0) {
+    mbarrier_init(&landed, 1);
+    mbarrier_expect(&landed, sizeof tile);
+    bulk_load(tile, in, sizeof tile, &landed);
+  }
+  __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x];
+}
