@@ -104,9 +104,7 @@ static void add_collision(const wf_judge *judge, wf_touch first, wf_touch second
 
 void wf_judge_crowd(const wf_judge *judge, wf_touch touch, uint64_t slots) {
   const wf_event *event = touch.event;
-  if (touch.count < 2 || !writes(event) ||
-      event->flags & (WF_EVENT_STRONG | WF_EVENT_BLURRED | WF_EVENT_MBARRIER))
-    return;
+  if (touch.count < 2 || !writes(event) || event->flags & (WF_EVENT_STRONG | WF_EVENT_MBARRIER)) return;
   uint32_t other = 1;
   while (event->values && other + 1 < touch.count &&
          event->values[touch.first + other] == event->values[touch.first])
@@ -118,8 +116,8 @@ void wf_judge_crowd(const wf_judge *judge, wf_touch touch, uint64_t slots) {
 }
 
 static bool can_conflict(const wf_event *a, const wf_event *b) {
-  if (!(writes(a) || writes(b)) || a->flags & b->flags & WF_EVENT_STRONG) return false;
-  if ((a->flags | b->flags) & WF_EVENT_BLURRED && a->object == b->object) return false;
+  if (!(writes(a) || writes(b))) return false;
+  if (a->flags & b->flags & WF_EVENT_STRONG && a->object == b->object) return false;
   return a->op->code != WF_OP_TENSOR_FREE;
 }
 

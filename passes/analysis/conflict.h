@@ -4,9 +4,6 @@
 
 #include "analysis/hazard.h"
 
-// Set on the copy of an event that stands for "anywhere in its object". It counts only against other objects.
-enum { WF_EVENT_BLURRED = 1 << 16 };
-
 typedef struct wf_judge {
   wf_arena *arena;
   const wf_rules *rules;

@@ -2,6 +2,7 @@
 
 #include "analysis/conflict.h"
 #include "analysis/extents.h"
+#include "analysis/overlay.h"
 #include "support/math.h"
 
 enum { PAGE_CELLS = 8, MAX_GRAIN = 1024, UNTOUCHED_REACH = 1 << 14, MAX_SCAN = 2048 };
@@ -109,7 +110,7 @@ static void scan(detector *self, cell *at, list_kind kind, wf_touch touch, bool 
           wf_judge_pair(&self->judge, (wf_touch){old->event, old->first, old->count}, touch, sourced);
       *last = *old;
     }
-    if (overwrites && self->superseded[kind] && !(old->event->flags & WF_EVENT_BLURRED))
+    if (overwrites && self->superseded[kind])
       *link = old->next;
     else
       link = &old->next;
@@ -128,8 +129,7 @@ static bool hides(wf_touch touch, const entry *old) {
 static void visit_cell(detector *self, cell *at, wf_touch touch) {
   const wf_event *event = touch.event;
   bool writes = event->flags & WF_EVENT_WRITES, strong = event->flags & WF_EVENT_STRONG;
-  bool overwrites = writes && !strong && !event->samples &&
-                    !(event->flags & (WF_EVENT_BLURRED | WF_EVENT_FORCED)) &&
+  bool overwrites = writes && !strong && !event->samples && !(event->flags & WF_EVENT_FORCED) &&
                     event->op->code != WF_OP_TENSOR_FREE;
   scan(self, at, WRITERS, touch, overwrites);
   if (writes) scan(self, at, READERS, touch, overwrites);
@@ -188,20 +188,6 @@ static void visit_event(detector *self, const wf_event *event) {
   }
 }
 
-// An overlap must be safe for every input, not only the sampled ones.
-static void visit_blurred(detector *self, const wf_event *event) {
-  const wf_facts *facts = self->judge.rules->slice->facts;
-  unsigned depends = wf_depends(facts, event->address) | wf_control_of(facts, event->op);
-  if (!is_pooled(self, event->object) || !(depends & (WF_ON_INPUT | WF_ON_SHAPE))) return;
-  wf_event *blurred = wf_copy(&self->arena, event, sizeof *event);
-  blurred->flags |= WF_EVENT_BLURRED;
-  blurred->offsets = WF_NEW_ARRAY(&self->arena, int64_t, event->threads.count);
-  blurred->samples = NULL;
-  blurred->bytes = event->object->size;
-  blurred->rows = 1;
-  visit_event(self, blurred);
-}
-
 bool wf_detect_hazards(wf_arena *arena, const wf_rules *rules, wf_trace *trace, const uint64_t *pool_offsets,
                        uint64_t max_steps, wf_hazards *hazards) {
   const wf_program *program = rules->slice->facts->program;
@@ -217,9 +203,9 @@ bool wf_detect_hazards(wf_arena *arena, const wf_rules *rules, wf_trace *trace, 
   WF_EACH (event, trace->events) {
     if (trace->steps > max_steps) break;
     visit_event(&self, event);
-    visit_blurred(&self, event);
     wf_judge_lifetime(&self.judge, event);
   }
+  if (pool_offsets) wf_judge_overlays(&self.judge, pool_offsets, max_steps);
   wf_arena_free(&self.arena);
   return trace->steps <= max_steps;
 }
