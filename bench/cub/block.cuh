@@ -1,5 +1,6 @@
 // What the kernels built on CUB's block algorithms have in common. Include it before any CUB header.
-// Each kernel is launched with exactly its launch bound, and each block works through `rounds` tiles.
+// Each kernel is launched with exactly its launch bound, and each block works through `rounds` tiles of at
+// most 2048 ints.
 // -DDROP_BLOCK_BARRIERS defines away every block barrier, those inside CUB included.
 #pragma once
 

@@ -44,7 +44,7 @@ Kernel block_reduce_kernels[] = {
     sum<int, 128, cub::BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY>,
     sum<int, 128, cub::BLOCK_REDUCE_WARP_REDUCTIONS>,
     sum<double, 96, cub::BLOCK_REDUCE_RAKING>,
-    sum<double, 1024, cub::BLOCK_REDUCE_WARP_REDUCTIONS>,
+    sum<double, 512, cub::BLOCK_REDUCE_WARP_REDUCTIONS>,
     partial_max<256, cub::BLOCK_REDUCE_RAKING>,
     partial_max<256, cub::BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY>,
     partial_max<256, cub::BLOCK_REDUCE_WARP_REDUCTIONS>,
