@@ -68,8 +68,11 @@ def try_mutant(tools: Toolchain, subject: Subject, index: int) -> Mutant:
             verdict = tools.verdicts(mutant, repaired)[subject.symbol]
         except Failure as failure:
             return Mutant(site, judgement, "failed", str(failure))
-        if verdict.verdict == "repaired" and subject.launch and subject.original:
+        if verdict.repaired_or_warned and subject.launch and subject.original:
             run = subject.launch.run(repaired)
-            if run != subject.original:
+            # A kernel can be incomplete in one object and still repaired in another.
+            if run == subject.original and verdict.verdict == "incomplete":
+                return Mutant(site, judgement, "repaired", verdict.findings[0])
+            if run != subject.original and verdict.verdict == "repaired":
                 return Mutant(site, judgement, "wrong", run.fault or "the output differs")
     return Mutant(site, judgement, verdict.verdict, next(iter(verdict.findings), ""))
