@@ -13,6 +13,7 @@ typedef struct finder {
   const wf_joins *joins;
   wf_group group;
   wf_conflicts conflicts;
+  bool has_fixed_teams;   // each thread uses one named barrier throughout, and always waits on it
   bool *steers_loop;      // by operation: a branch in a loop depends on it
   wf_steps barriers;      // at which the whole group meets
   wf_steps before_signal; // from which a signal can be reached before such a barrier
@@ -108,6 +109,7 @@ static bool is_personal(const finder *f, const wf_op *wait) {
   if (wait->code == WF_OP_WARP_BARRIER) return false;
   if (wait->code == WF_OP_BARRIER && f->group == WF_WITHIN_CLUSTER) return false;
   if (is_flag(wait) || wf_differs(f->usage, wait->guard, f->group)) return true;
+  if (wait->code == WF_OP_BARRIER && wait->args[WF_COUNT] && f->has_fixed_teams) return false;
   if (wait->code == WF_OP_BARRIER)
     return wf_differs(f->usage, wait->args[WF_ADDRESS], f->group) ||
            wf_differs(f->usage, wait->args[WF_COUNT], f->group);
@@ -219,6 +221,18 @@ static bool *find_loop_steering(wf_arena *arena, const wf_program *program) {
   return steers;
 }
 
+static bool has_fixed_teams(const wf_usage *usage) {
+  const wf_formula *team = NULL;
+  WF_EACH (step, usage->timeline.steps) {
+    const wf_op *op = step->op;
+    if (!op || op->code != WF_OP_BARRIER || !op->args[WF_COUNT]) continue;
+    const wf_formula *id = wf_value_of(usage->symbolic, op->args[WF_ADDRESS], op->block, false);
+    if (op->variant == WF_BARRIER_ARRIVE || !wf_is_steady(id) || (team && id != team)) return false;
+    team = id;
+  }
+  return true;
+}
+
 wf_conflicts wf_find_conflicts(wf_usage *usage) {
   wf_arena *arena = usage->timeline.arena;
   const size_t count = usage->variables.count;
@@ -237,6 +251,7 @@ wf_conflicts wf_find_conflicts(wf_usage *usage) {
         any_apart = true;
   }
   if (any_apart) {
+    f.has_fixed_teams = has_fixed_teams(usage);
     f.steers_loop = find_loop_steering(arena, usage->timeline.program);
     add_group(&f, WF_WITHIN_BLOCK);
     if (any_remote) add_group(&f, WF_WITHIN_CLUSTER);

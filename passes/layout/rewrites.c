@@ -75,17 +75,13 @@ static bool can_split_between(const finder *f, const wf_block *from, const wf_bl
   return false;
 }
 
-static bool is_steady(const wf_formula *condition) {
-  return !(condition->marks & (CHANGING | WF_SYMBOL_ITERATION));
-}
-
 // A condition that all threads share just decides whether the write happens this time, which the flow graph
 // shows. It joins the pattern only if it is steady, or if it lies in a loop that the pattern spans.
 static void add_guards(finder *f, pattern *p, wf_substitution *renaming) {
   for (const wf_block *block = p->block; block;) {
     const wf_guard guard = wf_guard_of(f->s, block);
     const bool is_spanned = p->outermost && wf_loop_contains(p->outermost, block);
-    if (is_spanned || is_steady(guard.condition) || can_split_between(f, guard.from, block)) {
+    if (is_spanned || wf_is_steady(guard.condition) || can_split_between(f, guard.from, block)) {
       const wf_loop *before = p->outermost;
       const wf_formula *condition = wf_substitute(renaming, guard.condition);
       if (condition) wf_add_conditions(f->s, &p->conditions, condition);
@@ -122,7 +118,9 @@ static int64_t reach_of_index(const finder *f, const pattern *p, const wf_formul
     if (!iteration && !p->conditions.count && index == rank && wf_is_number(threads)) return threads->low;
     if (!iteration || p->conditions.count != 1) continue;
     const wf_formula *test = p->conditions.at[0];
-    if (test->step.operation != WARPFENCE_NEED_LESS || !wf_is_number(test->b)) continue;
+    if (test->step.operation != WARPFENCE_NEED_LESS || !wf_is_number(test->b) || test->b->low < 1 ||
+        test->b->low > WF_MAX_SHARED_BYTES)
+      continue;
     if (index != wf_sum(set, rank, wf_product(set, threads, iteration))) continue;
     if (test->a == index) return test->b->low;
     if (test->a == iteration && wf_is_number(threads)) return test->b->low * threads->low;
@@ -133,7 +131,7 @@ static int64_t reach_of_index(const finder *f, const pattern *p, const wf_formul
 static bool covers_variable(const finder *f, const pattern *p, wf_substitution *renaming) {
   wf_formulas *set = &f->s->set;
   const wf_formula *offset = wf_difference(set, p->address, wf_base_of(f->s, f->variable->object));
-  if (!wf_is_number(p->bytes) || p->bytes->low < 1) return false;
+  if (!wf_is_number(p->bytes) || p->bytes->low < 1 || p->bytes->low > WF_MAX_SHARED_BYTES) return false;
   // The one condition must be the test of the one loop.
   if (p->outermost && (p->outermost != p->block->loop || p->block == p->outermost->header ||
                        !wf_trips_of(f->s, p->outermost)->bounded))
@@ -191,7 +189,7 @@ static void add_rewrites(const finder *f, const pattern *p, wf_portion *portion)
 
   if (p->outermost) block = wf_dominator_of(f->s, block);
   for (wf_guard guard = wf_guard_of(f->s, block);
-       guard.from && guard.from->loop == block->loop && is_steady(guard.condition);
+       guard.from && guard.from->loop == block->loop && wf_is_steady(guard.condition);
        guard = wf_guard_of(f->s, guard.from)) {
     after = own_join(f, guard.from);
     if (after && timeline->block_start[after->index] > begin)

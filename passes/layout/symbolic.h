@@ -60,6 +60,11 @@ static inline const wf_block *wf_dominator_of(const wf_symbolic *s, const wf_blo
   return wf_flow_of(&s->facts->flow, block)->dominator;
 }
 
+// Whether a thread gets the same value each time.
+static inline bool wf_is_steady(const wf_formula *formula) {
+  return !(formula->marks & (WF_SYMBOL_ITERATION | WF_SYMBOL_CARRIED | WF_SYMBOL_VARYING));
+}
+
 static inline wf_symbol_meaning wf_meaning_of(const wf_symbolic *s, const wf_formula *symbol) {
   return s->meanings.at[symbol->step.value];
 }

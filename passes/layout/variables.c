@@ -4,6 +4,8 @@
 #include "support/map.h"
 #include "support/math.h"
 
+#include <llvm-c/Target.h>
+
 enum { WIDEST_ACCESS = 16, TILE_ALIGNMENT = 32, HIGHEST_ALIGNMENT = 1024 };
 
 typedef struct survey {
@@ -135,6 +137,9 @@ static void list_variables(survey *s, const wf_program *program) {
   for (LLVMValueRef global = LLVMGetFirstGlobal(LLVMGetGlobalParent(program->kernel));
        global && variables->count < by_value.count; global = LLVMGetNextGlobal(global)) {
     wf_object *object = wf_map_find(&by_value, global);
+    if (object && !LLVMGetAlignment(global))
+      object->alignment =
+          LLVMPreferredAlignmentOfGlobal(LLVMGetModuleDataLayout(LLVMGetGlobalParent(global)), global);
     if (object)
       WF_PUSH(s->arena, *variables,
               (wf_variable){object, .pinned = object->accepted ? "has intended races" : NULL});
@@ -142,13 +147,22 @@ static void list_variables(survey *s, const wf_program *program) {
   WF_EACH (variable, *variables) s->by_object[variable->object->id] = variable;
 }
 
+static bool calls_printf(const wf_program *program) {
+  LLVMValueRef print = LLVMGetNamedFunction(LLVMGetGlobalParent(program->copy), "vprintf");
+  for (LLVMUseRef use = print ? LLVMGetFirstUse(print) : NULL; use; use = LLVMGetNextUse(use)) {
+    LLVMValueRef call = LLVMIsAInstruction(LLVMGetUser(use));
+    if (call && LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)) == program->copy) return true;
+  }
+  return false;
+}
+
 wf_usage wf_usage_of(wf_symbolic *symbolic) {
   wf_arena *arena = symbolic->set.arena;
   const wf_facts *facts = symbolic->facts;
   const wf_program *program = facts->program;
   wf_usage usage = {.facts = facts, .symbolic = symbolic};
-  LLVMValueRef print = LLVMGetNamedFunction(LLVMGetGlobalParent(program->copy), "vprintf");
-  survey s = {arena, &usage, WF_NEW_ARRAY(arena, wf_variable *, program->objects.count), print != NULL};
+  survey s = {arena, &usage, WF_NEW_ARRAY(arena, wf_variable *, program->objects.count),
+              calls_printf(program)};
   list_variables(&s, program);
   if (!usage.variables.count) return usage;
   usage.timeline = wf_timeline_of(arena, program);

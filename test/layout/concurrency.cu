@@ -25,6 +25,13 @@ CASE(phases_within_a_role) {
   out[T] = T < 64 ? role_exchange(b, 1, role_exchange(a, 1, in[T])) : role_exchange(other, 2, in[T]);
 }
 
+// bytes: 512
+CASE(teams_in_the_same_code) {
+  __shared__ int a[2][64], b[2][64];
+  const int team = T / 64;
+  out[T] = role_exchange(b[team], 1 + team, role_exchange(a[1 - team], 1 + team, in[T]));
+}
+
 // The consumer comes first in the program, and runs last.
 // bytes: 512
 CASE(consumer_before_producer) {
