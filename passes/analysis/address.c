@@ -121,7 +121,7 @@ static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64
   } else if (splits && op->code == WF_OP_MUL && !term.factor && is_block_wide(self->facts, b)) {
     term.factor = b;
     decompose(self, a, term, 0, depth + 1);
-  } else {
+  } else if (wf_set_is_empty(wf_pointees(self->facts, op))) { // a pointer that was stored is no index
     range known = guarded_range(self->facts, self->access, op);
     term.value = op;
     term.low = known.low;
@@ -169,6 +169,8 @@ wf_ops wf_inputs_of(wf_arena *arena, const wf_facts *facts, const wf_op *value) 
     for (unsigned i = 0; op->code != WF_OP_LOAD && i < WF_ROLES; ++i) WF_PUSH(arena, pending, op->args[i]);
     for (uint32_t i = 0; op->incoming && i < op->block->predecessors.count; ++i)
       WF_PUSH(arena, pending, op->incoming[i]);
+    if (op->incoming && !wf_is_header(op->block))
+      WF_PUSH(arena, pending, wf_terminator(wf_flow_of(&facts->flow, op->block)->dominator));
   }
   return inputs;
 }

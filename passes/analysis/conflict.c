@@ -121,6 +121,12 @@ static bool can_conflict(const wf_event *a, const wf_event *b) {
   return a->op->code != WF_OP_TENSOR_FREE;
 }
 
+// Two blocks that are no cluster are run only to see whether they conflict with each other.
+static bool is_beside_the_point(const wf_trace *trace, wf_touch first, wf_touch second) {
+  return trace->width > trace->stride && !trace->launch->clustered &&
+         thread_at(first, 0) / trace->stride == thread_at(second, 0) / trace->stride;
+}
+
 // A group that had to wait can be overtaken by later statements. The program's order is the one that counts.
 static void restore_program_order(wf_hazard *hazard) {
   if (!(hazard->traits & WF_TRAIT_BACKWARDS) || hazard->lack != WF_LACK_EDGE ||
@@ -134,16 +140,18 @@ static void restore_program_order(wf_hazard *hazard) {
   hazard->traits &= ~WF_TRAIT_BACKWARDS;
 }
 
-bool wf_judge_pair(const wf_judge *judge, wf_touch first, wf_touch second, bool sourced) {
+bool wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced) {
   const wf_event *a = first.event, *b = second.event;
-  if (!can_conflict(a, b)) return true;
+  if (!can_conflict(a, b) || is_beside_the_point(judge->trace, first, second)) return true;
   if (a->time == b->time) {
     bool collides = writes(a) && writes(b) && !(a->flags & WF_EVENT_MBARRIER) &&
                     thread_at(first, 0) != thread_at(second, 0);
     if (collides) add_collision(judge, first, second, thread_at(first, 0), thread_at(second, 0), 0);
     return false;
   }
-  judge->trace->steps += first.count + second.count;
+  const wf_event **exhausted = judge->exhausted[(a->time * 31 + b->time) % WF_REMEMBERED_PAIRS];
+  if (exhausted[0] == a && exhausted[1] == b) return true;
+  judge->trace->steps += 4 + (first.count + second.count) / 4;
   wf_gap gap = wf_find_gap(judge->rules, judge->trace, first, second);
   if (!gap.lack) return true;
   if (a->samples && b->samples && a->object == b->object &&
@@ -155,6 +163,11 @@ bool wf_judge_pair(const wf_judge *judge, wf_touch first, wf_touch second, bool 
   if (values == EQUAL) return false;
   if (values == NOT_COMPUTED) hazard.traits |= WF_TRAIT_VALUES_UNKNOWN;
   if (sourced) hazard.traits |= WF_TRAIT_SOURCED;
+  if (hazard.scope >= WF_SCOPE_BLOCK && gap.lack == WF_LACK_EDGE &&
+      (writes(a) != writes(b) || a->samples || b->samples)) {
+    exhausted[0] = a;
+    exhausted[1] = b;
+  }
   restore_program_order(&hazard);
   wf_add_hazard(judge->arena, judge->hazards, &hazard);
   judge->trace->steps += 16;
@@ -178,7 +191,10 @@ void wf_judge_lifetime(const wf_judge *judge, const wf_event *event) {
     wf_gap gap = wf_find_start_gap(trace, event);
     add_lifetime_hazard(judge, event, &gap);
   }
-  if (remote || wf_queue_of(event) == WF_QUEUE_BULK) {
+  // Experts exit with tensor stores in flight.
+  bool must_drain =
+      wf_queue_of(event) == WF_QUEUE_BULK && (judge->rules->strict || !(event->op->flags & WF_TENSOR_MAP));
+  if (remote || must_drain) {
     wf_gap gap = wf_find_exit_gap(trace, event);
     add_lifetime_hazard(judge, event, &gap);
   }

@@ -4,16 +4,19 @@
 
 #include "analysis/hazard.h"
 
+enum { WF_REMEMBERED_PAIRS = 256 };
+
 typedef struct wf_judge {
   wf_arena *arena;
   const wf_rules *rules;
   wf_trace *trace;
   wf_hazards *hazards;
+  const wf_event *exhausted[WF_REMEMBERED_PAIRS][2]; // pairs of events that can show nothing worse
 } wf_judge;
 
 // Returns whether the second touch supersedes the first: it does unless they are stores of one value.
 // `sourced` says that the bytes were written before either.
-bool wf_judge_pair(const wf_judge *judge, wf_touch first, wf_touch second, bool sourced);
+bool wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced);
 // For the threads of one touch against each other. `slots` is how many addresses a loaded index allows.
 void wf_judge_crowd(const wf_judge *judge, wf_touch touch, uint64_t slots);
 void wf_judge_lifetime(const wf_judge *judge, const wf_event *event);

@@ -26,6 +26,7 @@ typedef struct area {
   unsigned shift;    // a cell covers 1 << shift bytes
   uint64_t bits;     // of all offsets and sizes
   int64_t low, high; // what accesses with exact addresses cover
+  bool is_mixed;     // it has asynchronous accesses, or those of another block
   cell *cells[WF_MAX_BLOCKS];
   WF_VEC(int64_t) arrays; // where the arrays of a dynamic object start
 } area;
@@ -42,6 +43,7 @@ typedef struct detector {
   WF_VEC(entry) entries;
   entry judged[LISTS]; // the last that the current touch was compared with
   bool superseded[LISTS];
+  uint32_t settled; // the current touch is ordered after the plain accesses of its block before this time
 } detector;
 
 static bool is_pooled(const detector *self, const wf_object *object) {
@@ -71,6 +73,8 @@ static void measure(detector *self, const wf_event *event) {
     place->high = WF_MAX(place->high, base + (int64_t)event->object->size);
   if (event->samples)
     place->high = WF_MAX(place->high, event->object->dynamic ? event->array + (int64_t)event->bytes : 0);
+  place->is_mixed |=
+      wf_queue_of(event) != WF_QUEUES || event->owner != event->threads.at[0] / self->judge.trace->stride;
   bool known = !event->array;
   WF_EACH (start, place->arrays) known |= *start == event->array;
   if (!known) WF_PUSH(&self->arena, place->arrays, event->array);
@@ -104,6 +108,10 @@ static void scan(detector *self, cell *at, list_kind kind, wf_touch touch, bool 
   uint32_t *link = &at->heads[kind];
   for (uint32_t scanned = 0; *link && scanned < MAX_SCAN; ++scanned) {
     entry *old = &self->entries.at[*link], *last = &self->judged[kind];
+    if (old->event->time < self->settled) {
+      if (overwrites) *link = 0;
+      return;
+    }
     if (old->event != last->event || old->first != last->first) {
       bool sourced = at->writes > (old->event->flags & WF_EVENT_WRITES ? 1U : 0U);
       self->superseded[kind] =
@@ -161,12 +169,24 @@ static void find_limits(const detector *self, const wf_event *event, const area 
       *high = WF_MIN(*high, *start);
 }
 
+// A barrier settles everything only where all accesses are plain ones of one block.
+static uint32_t settled_time(wf_touch touch, const area *place) {
+  if (place->is_mixed || touch.event->op->flags & WF_NON_COHERENT) return 0;
+  uint32_t settled = UINT32_MAX;
+  for (uint32_t i = 0; i < touch.count; ++i) {
+    const wf_view *view = touch.event->views[touch.event->threads.at[touch.first + i]];
+    settled = WF_MIN(settled, view ? view->settled : 0);
+  }
+  return settled;
+}
+
 static void visit_touch(detector *self, wf_touch touch, area *place, int64_t low, int64_t high) {
   const wf_event *event = touch.event;
   int64_t begin = base_of(self, event->object) + event->offsets[touch.first];
   int64_t bytes = (int64_t)event->bytes, pitch = (int64_t)event->pitch;
   uint64_t row = pitch && begin < low ? (uint64_t)((low - begin) / pitch) : 0, slots = 0;
   memset(self->judged, 0, sizeof self->judged);
+  self->settled = settled_time(touch, place);
   for (; row < event->rows && begin + (int64_t)row * pitch < high; ++row, ++slots) {
     int64_t from = WF_MAX(begin + (int64_t)row * pitch, low),
             to = WF_MIN(begin + (int64_t)row * pitch + bytes, high);

@@ -69,6 +69,7 @@ static void grant(granting *self, const wf_program *program, wf_goal *goal) {
   if (self->base && (!goal->wish.value && input->bits > 8) != (self->launch.seed & 1)) return;
   if (!self->base) {
     self->launch = *(self->base = goal->base);
+    self->launch.wants_whole_loops = false;
     self->launch.seed = (self->launch.seed | 1) + 1 + (!goal->wish.value && input->bits > 8);
   }
   self->launch = wf_with_setting(self->arena, &self->launch, input, goal->wish.value);

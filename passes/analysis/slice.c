@@ -101,7 +101,7 @@ static void keep_sole_polls(wf_arena *arena, wf_slice *slice) {
 }
 
 // Global memory can have a hazard only if the kernel writes it and not every access is strong.
-static void find_checked_objects(wf_slice *slice) {
+static void find_checked_objects(wf_slice *slice, bool on_chip) {
   const wf_facts *facts = slice->facts;
   wf_object_set written = {0}, plain = {0};
   WF_EACH (entry, facts->program->ops) {
@@ -117,7 +117,8 @@ static void find_checked_objects(wf_slice *slice) {
     const wf_object *object = *entry;
     bool global =
         object->space == WF_SPACE_GLOBAL && wf_set_has(&written, object) && wf_set_has(&plain, object);
-    if (!object->accepted && (global || object->space == WF_SPACE_SHARED || object->space == WF_SPACE_TENSOR))
+    if (!object->accepted &&
+        (global || (on_chip && (object->space == WF_SPACE_SHARED || object->space == WF_SPACE_TENSOR))))
       wf_set_add(&slice->checked, object);
   }
 }
@@ -221,7 +222,14 @@ static bool always_runs(const wf_slice *slice, const wf_op *op) {
          op->code == WF_OP_TENSOR_RELINQUISH || op->code == WF_OP_EXIT;
 }
 
-wf_slice *wf_take_slice(wf_arena *arena, const wf_facts *facts) {
+// In the grid's slice only addresses that are no data count.
+static bool counts_between_blocks(const wf_slice *slice, const wf_op *op) {
+  unsigned depends =
+      wf_depends(slice->facts, op->args[WF_ADDRESS]) | wf_depends(slice->facts, op->args[WF_SOURCE]);
+  return wf_is_plain_access(op->code) && !((depends | wf_control_of(slice->facts, op)) & WF_ON_DATA);
+}
+
+static wf_slice *take_slice(wf_arena *arena, const wf_facts *facts, bool whole) {
   const wf_program *program = facts->program;
   wf_slice *slice = WF_NEW(arena, wf_slice);
   *slice = (wf_slice){.facts = facts,
@@ -236,20 +244,25 @@ wf_slice *wf_take_slice(wf_arena *arena, const wf_facts *facts) {
   }
   classify_loops(slice);
   keep_sole_polls(arena, slice);
-  find_checked_objects(slice);
+  find_checked_objects(slice, whole);
   WF_EACH (op, program->ops) note_features(slice, *op);
   WF_EACH (loop, program->loops) slice->orders_global |= slice->loops[(*loop)->id].spins_on_global;
   closure self = {.slice = slice};
   WF_EACH (op, program->ops) {
-    bool checked = is_checked(slice, *op);
+    bool checked = is_checked(slice, *op) && (whole || counts_between_blocks(slice, *op)),
+         runs = whole && always_runs(slice, *op);
     slice->checks_anything |= checked;
     if (checked) slice->parts[(*op)->id] |= WF_PART_CHECKED;
-    if (checked || always_runs(slice, *op)) need(&self, *op);
-    if (always_runs(slice, *op) && (*op)->code != WF_OP_LOAD && wf_is_plain_access((*op)->code))
-      keep_value(&self, *op);
+    if (checked || runs) need(&self, *op);
+    if (runs && (*op)->code != WF_OP_LOAD && wf_is_plain_access((*op)->code)) keep_value(&self, *op);
   }
   close_slice(&self);
   return slice;
+}
+
+wf_slice *wf_take_slice(wf_arena *arena, const wf_facts *facts) { return take_slice(arena, facts, true); }
+wf_slice *wf_take_grid_slice(wf_arena *arena, const wf_facts *facts) {
+  return take_slice(arena, facts, false);
 }
 
 bool wf_keep_value(wf_slice *slice, const wf_op *store) {

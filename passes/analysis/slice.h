@@ -32,6 +32,8 @@ typedef struct wf_slice {
 } wf_slice;
 
 wf_slice *wf_take_slice(wf_arena *arena, const wf_facts *facts);
+// Checks global memory alone, and runs nothing that only orders the threads of a block.
+wf_slice *wf_take_grid_slice(wf_arena *arena, const wf_facts *facts);
 // Makes runs record what a store writes. Returns false if they already did.
 bool wf_keep_value(wf_slice *slice, const wf_op *store);
 

@@ -46,7 +46,7 @@ static void add_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, con
 static bool keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose,
                         const wf_hazards *found) {
   wf_launch *launch = wf_copy(survey->arena, trace->launch, sizeof *launch);
-  launch->stops_at_overrun = launch->stops_at_long_loop = false;
+  launch->stops_at_overrun = launch->stops_at_long_loop = launch->wants_whole_loops = false;
   WF_PUSH(survey->arena, survey->samples, (wf_sample){launch, purpose, trace->nudges});
   WF_EACH (fault, trace->faults)
     if (!launch->forced_blocks) add_fault(survey, &survey->faults, fault->op, fault->text);
@@ -89,7 +89,7 @@ static dependences find_dependences(const wf_slice *slice) {
     const wf_op *address = op->args[WF_ADDRESS];
     found.writes_global |= wf_may_point_into(facts, wf_written_pointer(op), WF_SPACE_GLOBAL);
     if (wf_may_point_into(facts, address, WF_SPACE_GLOBAL)) continue;
-    found.any |= wf_control_of(facts, op) | wf_depends(facts, address);
+    found.any |= wf_control_of(facts, op) | (wf_depends(facts, address) & ~WF_ON_DATA);
     found.addresses |= wf_depends(facts, address);
   }
   return found;
@@ -126,6 +126,17 @@ static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependen
   }
 }
 
+// Whether `block` is in a loop whose condition stayed false for every input that was tried on it. Templates
+// leave such loops behind, as in `for (k = min(0, n); k > 0; --k)`.
+static bool never_iterates(const wf_survey *survey, const wf_block *header, const wf_block *block) {
+  if (!wf_is_header(header) || !wf_loop_contains(header->loop, block)) return false;
+  WF_EACH (next, header->successors) {
+    const wf_goal *goal = &survey->coverage.blocks[(*next)->index];
+    if (wf_loop_contains(header->loop, *next)) return goal->base && !goal->attempts && !goal->wish.op;
+  }
+  return false;
+}
+
 // An access that the launch could switch on, and that no sample made.
 static const wf_op *first_unexplored(const wf_survey *survey) {
   const wf_facts *facts = survey->slice->facts;
@@ -134,7 +145,7 @@ static const wf_op *first_unexplored(const wf_survey *survey) {
     while (top->index && !survey->coverage.blocks[top->index].reached)
       top = wf_flow_of(&facts->flow, top)->dominator;
     unsigned reason = top == *block ? 0 : wf_depends(facts, wf_terminator(top));
-    if (top != *block && !(reason & WF_ON_INPUT)) continue;
+    if (top != *block && (!(reason & WF_ON_INPUT) || never_iterates(survey, top, *block))) continue;
     WF_EACH (op, (*block)->ops) {
       if ((*op)->guard || !wf_has_part(survey->slice, *op, WF_PART_CHECKED) ||
           survey->coverage.accessed[(*op)->id])
@@ -167,7 +178,10 @@ static void compare_blocks(wf_survey *survey, const wf_launch *main) {
   if (axis == 3 || main->clustered || survey->slice->orders_global) return;
   wf_launch pair = with_small_block(survey, with_style(*main, WF_STYLE_GENERIC, 0));
   pair.blocks[axis] = 2;
-  add_sample(survey, pair, WF_PURPOSE_GRID);
+  wf_slice *whole = survey->slice;
+  survey->slice = wf_take_grid_slice(survey->arena, whole->facts);
+  if (survey->slice->checks_anything) add_sample(survey, pair, WF_PURPOSE_GRID);
+  survey->slice = whole;
 }
 
 static void note_unknowns(wf_survey *survey) {
@@ -209,10 +223,12 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
   if (trace->ending != WF_END_DONE) fail(survey, trace);
   survey->broken_assumptions = trace->broken_assumptions;
   bool unconfirmed = !survey->failed && keep_sample(survey, trace, WF_PURPOSE_MAIN, &found);
-  const wf_launch *main = trace->launch, *shorter = trace->long_exit ? wf_shorten_loop(survey, trace) : NULL;
+  const wf_launch *main = trace->launch;
+  wf_launch *shorter = trace->long_exit ? wf_shorten_loop(survey, trace) : NULL;
   wf_arena_free(&scratch);
   if (survey->failed) return survey;
   dependences on = find_dependences(slice);
+  if (shorter) shorter->wants_whole_loops = true;
   if (shorter) add_sample(survey, *shorter, WF_PURPOSE_PATHS);
   vary_inputs(survey, main, &on);
   force_paths(survey, main);

@@ -17,8 +17,7 @@ void wf_release(wf_arena *arena, uint32_t width, wf_channel *channel, const wf_v
   channel->times[thread] = WF_MAX(channel->times[thread], time);
 }
 
-const wf_view *wf_acquire(wf_arena *arena, uint32_t width, const wf_view *view, const wf_channel *channel) {
-  if (!channel->times) return view;
+wf_view *wf_acquire(wf_arena *arena, uint32_t width, const wf_view *view, const wf_channel *channel) {
   wf_view *result = WF_NEW(arena, wf_view);
   uint32_t *times = wf_copy(arena, channel->times, width * sizeof *times);
   if (view) {
@@ -40,6 +39,7 @@ const wf_view *wf_meet_in_warp(wf_arena *arena, uint32_t width, const wf_view *c
     lane_times[lane] = times[thread];
     if (!view || view == previous) continue;
     previous = view;
+    result->settled = WF_MAX(result->settled, view->settled);
     merge(lane_times, view->lane_times, WF_WARP_SIZE);
     if (!result->times) result->times = view->times;
     if (!view->times || view->times == result->times) continue;

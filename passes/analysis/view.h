@@ -10,6 +10,7 @@ typedef struct wf_view {
   // A warp barrier teaches nothing about other warps, so it only fills in these.
   const uint32_t *lane_times;
   uint32_t warp;
+  uint32_t settled; // all that the thread's own block did before this time is known
 } wf_view;
 
 // Collects releases, for a barrier, an mbarrier phase or a flag.
@@ -29,7 +30,7 @@ static inline uint32_t wf_known_time(const wf_view *view, uint32_t thread) {
 // `width` is the number of thread ids.
 void wf_release(wf_arena *arena, uint32_t width, wf_channel *channel, const wf_view *view, uint32_t thread,
                 uint32_t time);
-const wf_view *wf_acquire(wf_arena *arena, uint32_t width, const wf_view *view, const wf_channel *channel);
+wf_view *wf_acquire(wf_arena *arena, uint32_t width, const wf_view *view, const wf_channel *channel);
 // The view of lanes of one warp that have met. `views` and `times` are by thread.
 const wf_view *wf_meet_in_warp(wf_arena *arena, uint32_t width, const wf_view *const *views,
                                const uint32_t *times, uint32_t warp, uint32_t lanes);

@@ -235,6 +235,7 @@ static void translate(lowering *self) {
   translator->builder.block = prologue;
   wf_build_leaf(&translator->builder, WF_OP_BRANCH, 0);
   number_ops(program);
+  wf_add_stack_objects(translator);
   wf_place_shared_objects(&program->objects);
 }
 

@@ -72,6 +72,7 @@ WF_LOWERING(wf_lower_map_rank) {
   wf_op *op = wf_build(builder, WF_OP_MAP_RANK, roles[WF_ADDRESS]->bits);
   op->args[WF_ADDRESS] = roles[WF_ADDRESS];
   op->args[WF_VALUE] = roles[WF_VALUE];
+  op->guard = builder->guard;
   wf_set_result(instruction, 0, op);
   return true;
 }

@@ -7,7 +7,7 @@ enum { SHARED_ALIGNMENT = 1024, FIRST_WINDOW = 2 };
 
 wf_object *wf_set_next(const wf_object_set *set, const wf_objects *objects, uint32_t from) {
   while (from < objects->count) {
-    uint64_t rest = set->words[from % WF_SET_BITS / 64] >> from % 64;
+    uint64_t rest = set->words[wf_set_bit(from) / 64] >> from % 64;
     from += rest ? (uint32_t)__builtin_ctzll(rest) : 64 - from % 64;
     if (rest) break;
   }

@@ -45,18 +45,23 @@ enum {
 
 static inline bool wf_is_shared_address(uint64_t address) { return address >> 32 == WF_SHARED_WINDOW >> 32; }
 
-// A set of objects. With very many objects some share a bit, which only makes the set larger.
+// A set of objects. With very many objects the later ones share bits, which only makes the set larger. Stack
+// objects are numbered last, so in practice they share only with each other.
 enum { WF_SET_WORDS = 4, WF_SET_BITS = 64 * WF_SET_WORDS };
 typedef struct wf_object_set {
   uint64_t words[WF_SET_WORDS];
 } wf_object_set;
 
+static inline uint32_t wf_set_bit(uint32_t id) {
+  return id < WF_SET_BITS ? id : WF_SET_BITS / 2 + id % (WF_SET_BITS / 2);
+}
+
 static inline void wf_set_add(wf_object_set *set, const wf_object *object) {
-  set->words[object->id % WF_SET_BITS / 64] |= 1ULL << object->id % 64;
+  set->words[wf_set_bit(object->id) / 64] |= 1ULL << object->id % 64;
 }
 
 static inline bool wf_set_has(const wf_object_set *set, const wf_object *object) {
-  return set->words[object->id % WF_SET_BITS / 64] >> object->id % 64 & 1;
+  return set->words[wf_set_bit(object->id) / 64] >> object->id % 64 & 1;
 }
 
 // Returns whether `set` grew.

@@ -85,11 +85,19 @@ void wf_translate_arguments(wf_translator *self) {
 }
 
 void wf_translate_alloca(wf_translator *self, LLVMValueRef alloca) {
-  wf_object *object = add_object(self, WF_SPACE_PRIVATE, "a local variable");
-  wf_op *count = wf_scalar_of(self, LLVMGetOperand(alloca, 0));
+  wf_op *count = wf_scalar_of(self, LLVMGetOperand(alloca, 0)),
+        *address = wf_build_object(&self->builder, NULL);
   if (wf_is_constant(count))
-    object->size = count->number * LLVMABISizeOfType(self->layout, LLVMGetAllocatedType(alloca));
-  wf_define(self, alloca)->at[0] = wf_build_object(&self->builder, object);
+    address->number = count->number * LLVMABISizeOfType(self->layout, LLVMGetAllocatedType(alloca));
+  WF_PUSH(self->arena, self->stack, address);
+  wf_define(self, alloca)->at[0] = address;
+}
+
+void wf_add_stack_objects(wf_translator *self) {
+  WF_EACH (address, self->stack) {
+    (*address)->object = add_object(self, WF_SPACE_PRIVATE, "a local variable");
+    (*address)->object->size = (*address)->number;
+  }
 }
 
 bool wf_translate_argument_load(wf_translator *self, LLVMValueRef load) {

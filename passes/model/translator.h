@@ -24,6 +24,7 @@ typedef struct wf_translator {
   wf_map fields;    // LLVM type -> wf_fields
   wf_map arguments; // an address in argument memory -> op id + 1
   wf_op *dynamic_base;
+  wf_ops stack; // the addresses of stack objects, with their sizes as `number` until they have objects
 } wf_translator;
 
 // translate_values.c
@@ -40,6 +41,7 @@ void wf_translate_expression(wf_translator *self, LLVMValueRef value, LLVMOpcode
 wf_op *wf_translate_global(wf_translator *self, LLVMValueRef global);
 void wf_translate_arguments(wf_translator *self);
 void wf_translate_alloca(wf_translator *self, LLVMValueRef alloca);
+void wf_add_stack_objects(wf_translator *self);
 // Turns a load at a fixed place in argument memory into arguments. Returns false for any other load.
 bool wf_translate_argument_load(wf_translator *self, LLVMValueRef load);
 

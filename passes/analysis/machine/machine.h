@@ -95,6 +95,7 @@ wf_threads wf_new_threads(wf_machine *m, uint32_t capacity);
 typedef struct wf_acquirer {
   const wf_channel *channel;
   const wf_view *before, *after;
+  uint32_t block;
 } wf_acquirer;
 void wf_acquire_thread(wf_machine *m, wf_acquirer *cache, const wf_channel *channel, uint32_t thread);
 

@@ -50,6 +50,7 @@ typedef struct spread {
   WF_VEC(wf_term) terms; // with their factors multiplied in
   int64_t low;
   uint64_t pitch, rows;
+  uint64_t slack; // bytes that a second, finer index adds to each row
 } spread;
 
 // A term that is subtracted makes an index relative, as in `i - first`, and then the sample is the better
@@ -57,7 +58,7 @@ typedef struct spread {
 static spread spread_of(wf_machine *m, const pointer_info *info, uint32_t thread) {
   spread result = {0};
   bool shared = !info->only || info->only->space != WF_SPACE_GLOBAL || info->only->scratch;
-  uint64_t span = 0;
+  uint64_t span = 0, coarsest = 0;
   WF_EACH (loaded, info->form.loaded) {
     uint8_t raw = wf_raw(m, loaded->value);
     wf_term term = *loaded;
@@ -68,8 +69,13 @@ static spread spread_of(wf_machine *m, const pointer_info *info, uint32_t thread
       continue;
     WF_PUSH(m->arena, result.terms, term);
     result.low += term.scale * (term.scale > 0 ? term.low : term.high);
-    result.pitch = wf_gcd(result.pitch, (uint64_t)llabs(term.scale));
-    span += (uint64_t)llabs(term.scale) * (uint64_t)(term.high - term.low);
+    coarsest = WF_MAX(coarsest, (uint64_t)llabs(term.scale));
+  }
+  WF_EACH (term, result.terms) {
+    uint64_t scale = (uint64_t)llabs(term->scale), reach = scale * (uint64_t)(term->high - term->low);
+    bool fits_in_row = reach + result.slack + scale < coarsest;
+    *(fits_in_row ? &result.slack : &span) += reach;
+    if (!fits_in_row) result.pitch = wf_gcd(result.pitch, scale);
   }
   if (result.pitch) result.rows = span / result.pitch + 1;
   return result;
@@ -179,7 +185,8 @@ static wf_location locate_thread(const recording *self, uint64_t address, uint32
 static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   wf_machine *m = self->m;
   const wf_request *request = self->request;
-  uint64_t bytes = WF_MIN(wf_get_or(m, request->size, thread, request->bytes), MAX_BYTES);
+  uint64_t bytes =
+      WF_MIN(wf_get_or(m, request->size, thread, request->bytes), MAX_BYTES) + self->loaded.slack;
   wf_location at = locate_thread(self, address, thread);
   bool inside = self->samples ? at.object != NULL : is_inside(at, bytes);
   bool shared = at.object && at.object->space == WF_SPACE_SHARED;

@@ -8,7 +8,7 @@ enum {
   TRIPS_PLAIN = 6,
   TRIPS_SYNCHRONISING = 12,
   TRIPS_PAIRED = 24,
-  TRIPS_FIXED_SYNCHRONISING = 40,
+  TRIPS_FIXED_SYNCHRONISING = 72,
   TRIPS_FIXED = 520,
   TRIPS_HURRIED = 2,
   HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
@@ -125,7 +125,7 @@ static void cut_loop(scheduler *self, const group *g, const wf_op *condition) {
   const wf_loop *loop = g->block->loop;
   const wf_loop_kind *kind = kind_of(self, loop);
   m->trace->was_cut = true;
-  if (!kind->synchronises) return;
+  if (!kind->synchronises || !(kind->open || m->slice->has_async)) return;
   WF_EACH_THREAD (thread, g->threads) wf_add_note(m, WF_LOG_CUT, thread, (wf_note){.loop = loop});
   if (!kind->open || (m->trace->long_exit && !kind->paired)) return;
   int64_t first = self->first_gaps[loop->id], gained = first - gap_of(m, condition, g->threads.at[0]);
@@ -133,7 +133,8 @@ static void cut_loop(scheduler *self, const group *g, const wf_op *condition) {
   m->trace->long_trips =
       gained && first / gained > 0 ? (uint64_t)((double)first / (double)gained * g->iteration->count) : 0;
   m->trace->long_limit = g->iteration->count;
-  if (kind->paired && m->launch->stops_at_long_loop) wf_end(m, WF_END_LONG_LOOP, 0);
+  if ((kind->paired && m->launch->stops_at_long_loop) || m->launch->wants_whole_loops)
+    wf_end(m, WF_END_LONG_LOOP, 0);
 }
 
 static void make_wish(wf_machine *m, wf_goal *goal, const wf_op *condition, wf_threads threads,

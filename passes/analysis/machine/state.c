@@ -46,8 +46,14 @@ void wf_release_fenced(wf_machine *m, wf_channel *channel, uint32_t thread) {
 
 void wf_acquire_thread(wf_machine *m, wf_acquirer *cache, const wf_channel *channel, uint32_t thread) {
   const wf_view *view = m->views[thread];
-  if (cache->channel != channel || cache->before != view) {
-    *cache = (wf_acquirer){channel, view, wf_acquire(m->arena, m->width, view, channel)};
+  uint32_t block = thread / m->stride;
+  if (!channel->times) return;
+  if (cache->channel != channel || cache->before != view || cache->block != block) {
+    wf_view *after = wf_acquire(m->arena, m->width, view, channel);
+    after->settled = UINT32_MAX;
+    for (uint32_t i = wf_volume(m->launch->block); i-- > 0;)
+      after->settled = WF_MIN(after->settled, after->times[block * m->stride + i]);
+    *cache = (wf_acquirer){channel, view, after, block};
     m->trace->steps += m->width / 4;
   }
   wf_set_view(m, thread, cache->after);

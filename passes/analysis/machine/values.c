@@ -108,7 +108,8 @@ static uint64_t leaf_value(wf_machine *m, const wf_op *op, uint32_t thread) {
   case WF_OP_MAP_RANK: {
     // A rank that the inputs choose is one that exists.
     uint64_t rank = wf_get(m, op->args[WF_VALUE], thread) & UINT32_MAX;
-    if (wf_depends(m->facts, op->args[WF_VALUE]) & WF_ON_INPUT) rank %= m->blocks;
+    if (wf_depends(m->facts, op->args[WF_VALUE]) & WF_ON_INPUT || !wf_get_or(m, op->guard, thread, 1))
+      rank %= m->blocks;
     return wf_in_block(m, wf_get(m, op->args[WF_ADDRESS], thread), rank);
   }
   default: return wf_sample_data(m->launch, op, (uint64_t)op->id << 16 | thread);
