@@ -3,7 +3,7 @@
 #include "support/map.h"
 #include "support/math.h"
 
-enum { MAX_DEPTH = 24, MAX_VISITS = 200, MAX_RANGE_DEPTH = 6, MAX_GUARDS = 64, MIN_TILE = 4 };
+enum { MAX_DEPTH = 24, MAX_VISITS = 200, MAX_RANGE_DEPTH = 6, MAX_GUARDS = 64 };
 static const int64_t UNBOUNDED = 1LL << 31;
 
 typedef struct range {
@@ -175,40 +175,11 @@ wf_ops wf_inputs_of(wf_arena *arena, const wf_facts *facts, const wf_op *value) 
   return inputs;
 }
 
-// How much a value grows with each thread index and each block index; zero where it is not linear.
-typedef struct slopes {
-  int64_t of[6];
-} slopes;
-
-static slopes slopes_of(const slopes *known, const wf_op *op) {
-  slopes result = {0};
-  if (op->code == WF_OP_SPECIAL && op->variant <= WF_THREAD_Z) result.of[op->variant] = 1;
-  if (op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_X && op->variant <= WF_BLOCK_Z)
-    result.of[3 + op->variant - WF_BLOCK_X] = 1;
-  if (!wf_is_arithmetic(op->code)) return result;
-  const wf_op *a = op->args[0], *b = op->args[1];
-  if (op->code == WF_OP_MUL && wf_is_constant(a)) a = op->args[1], b = op->args[0];
-  int64_t factor = is_extension(op) || op->code == WF_OP_ADD;
-  if (op->code == WF_OP_MUL && wf_is_constant(b) && b->number < 1U << 16) factor = (int64_t)b->number;
-  if (op->code == WF_OP_SHL && wf_is_constant(b) && b->number < 16) factor = 1LL << b->number;
-  for (unsigned i = 0; i < WF_COUNT_OF(result.of); ++i) {
-    result.of[i] = known[a->id].of[i] * factor + (op->code == WF_OP_ADD ? known[b->id].of[i] : 0);
-    if (result.of[i] > UNBOUNDED) result.of[i] = 0;
-  }
-  return result;
+static bool is_linear_in(const wf_op *op, const wf_loop *loop, unsigned depth) {
+  if (!op || depth == MAX_DEPTH / 2 || !wf_loop_contains(loop, op->block)) return false;
+  if (op->code == WF_OP_PHI) return op->block == loop->header;
+  bool linear = op->code == WF_OP_ADD || op->code == WF_OP_SUB || op->code == WF_OP_MUL || is_extension(op);
+  return linear && (is_linear_in(op->args[0], loop, depth + 1) || is_linear_in(op->args[1], loop, depth + 1));
 }
 
-void wf_limit_by_strides(const wf_facts *facts, unsigned limits[3]) {
-  wf_arena arena = {0};
-  slopes *known = WF_NEW_ARRAY(&arena, slopes, facts->program->ops.count);
-  WF_EACH (block, facts->program->blocks)
-    WF_EACH (op, (*block)->ops) {
-      const int64_t *slope = (known[(*op)->id] = slopes_of(known, *op)).of;
-      for (unsigned axis = 0; axis < 3; ++axis)
-        for (unsigned other = 0; slope[axis] && other < WF_COUNT_OF(known->of); ++other) {
-          int64_t ratio = other < 3 || other == 3 + axis ? slope[other] / slope[axis] : 0;
-          if (ratio >= MIN_TILE && ratio < limits[axis]) limits[axis] = (unsigned)ratio;
-        }
-    }
-  wf_arena_free(&arena);
-}
+bool wf_is_linear_in(const wf_op *value, const wf_loop *loop) { return is_linear_in(value, loop, 0); }

@@ -32,7 +32,7 @@ wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, con
 wf_ops wf_inputs_of(wf_arena *arena, const wf_facts *facts, const wf_op *value);
 bool wf_is_input(const wf_facts *facts, const wf_op *op);
 
-// Lowers `limits` to the extents that index arithmetic implies: in `y * 16 + x`, x stays below 16.
-void wf_limit_by_strides(const wf_facts *facts, unsigned limits[3]);
+// Whether a value grows steadily with the iterations of a loop, with nothing to wrap it round.
+bool wf_is_linear_in(const wf_op *value, const wf_loop *loop);
 
 #endif

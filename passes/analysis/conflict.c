@@ -154,7 +154,7 @@ bool wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool source
   judge->trace->steps += 4 + (first.count + second.count) / 4;
   wf_gap gap = wf_find_gap(judge->rules, judge->trace, first, second);
   if (!gap.lack) return true;
-  if (a->samples && b->samples && a->object == b->object &&
+  if (a->samples && b->samples && a->object == b->object && !((a->flags | b->flags) & WF_EVENT_STRONG) &&
       (wf_same_statement(a->op, b->op) || share_index(first, second)))
     return true;
   wf_hazard hazard = hazard_of(judge, first, second, &gap);

@@ -29,6 +29,17 @@ static uint8_t *dominated_effects(wf_arena *arena, const wf_slice *slice) {
 
 static bool is_exit(const wf_block *from, const wf_block *to) { return !wf_loop_contains(from->loop, to); }
 
+// A block-wide choice between two indices, as with a `reverse` flag.
+static bool chooses_value(const wf_slice *slice, const wf_block *branch) {
+  if (slice->has_counts || wf_depends(slice->facts, wf_terminator(branch)) != WF_ON_ARGUMENT) return false;
+  WF_EACH (join, wf_flow_of(&slice->facts->flow, branch)->joins)
+    WF_EACH (phi, (*join)->phis)
+      if (wf_has_part(slice, *phi, WF_PART_RUNS) && (*phi)->bits > 1 &&
+          wf_depends(slice->facts, *phi) & WF_ON_THREAD)
+        return true;
+  return false;
+}
+
 wf_coverage wf_set_goals(wf_arena *arena, const wf_slice *slice) {
   const wf_facts *facts = slice->facts;
   const wf_program *program = facts->program;
@@ -44,7 +55,8 @@ wf_coverage wf_set_goals(wf_arena *arena, const wf_slice *slice) {
       if (!is_exit(block, *next)) anywhere |= effects[(*next)->index];
     WF_EACH (next, block->successors) {
       if (!is_exit(block, *next))
-        coverage.blocks[(*next)->index].wanted = effects[(*next)->index] || anywhere & ORDERS;
+        coverage.blocks[(*next)->index].wanted =
+            effects[(*next)->index] || anywhere & ORDERS || chooses_value(slice, block);
       else if (wf_is_header(block) && !slice->loops[block->loop->id].paired)
         coverage.skips[block->loop->id].wanted = anywhere & BLOCK_BARRIER;
     }
@@ -147,6 +159,11 @@ static bool force_if_useful(forcing *self, const wf_coverage *coverage, const ui
   for (uint32_t i = 0; i < from->successors.count; ++i) {
     const wf_block *to = from->successors.at[i];
     if (is_exit(from, to)) return false;
+    const wf_goal *goal = &coverage->blocks[to->index];
+    bool avoids_barrier =
+        goal->wanted && !goal->reached && !effects[to->index] && coverage->blocks[from->index].reached;
+    if (avoids_barrier && !(wf_depends(self->facts, wf_terminator(from)) & (WF_ON_THREAD | WF_ON_ITERATION)))
+      unreached = i;
     if (!effects[to->index]) continue;
     ++with_effects;
     chosen = i;
@@ -159,15 +176,30 @@ static bool force_if_useful(forcing *self, const wf_coverage *coverage, const ui
          wf_depends(self->facts, wf_terminator(from)) & WF_ON_THREAD && force_edge(self, from, chosen);
 }
 
+static bool force_way_to(forcing *self, const wf_block *target) {
+  bool any = false;
+  self->any_input = true;
+  for (const wf_block *to = target; to->index; to = wf_flow_of(&self->facts->flow, to)->dominator) {
+    const wf_block *from = to->predecessors.at[0];
+    bool counts = wf_flow_of(&self->facts->flow, from)->left &&
+                  wf_depends(self->facts, wf_terminator(from)) & WF_ON_ITERATION;
+    for (uint32_t i = 0; from->successors.count > 1 && !counts && i < from->successors.count; ++i)
+      if (from->successors.at[i] == to) any |= force_edge(self, from, i);
+  }
+  return any;
+}
+
 wf_launch *wf_force_paths(wf_arena *arena, const wf_slice *slice, const wf_coverage *coverage,
-                          const wf_launch *base) {
+                          const wf_launch *base, const wf_block *target) {
   const wf_program *program = slice->facts->program;
   const uint8_t *effects = dominated_effects(arena, slice);
   bool *forced = WF_NEW_ARRAY(arena, bool, program->blocks.count), any = false;
   forcing self = {arena, slice->facts, *base, false};
   self.launch.settings.capacity = self.launch.settings.count;
+  if (target) any = force_way_to(&self, target);
   WF_EACH (block, program->blocks) {
-    if ((*block)->successors.count < 2 || !force_if_useful(&self, coverage, effects, *block)) continue;
+    if (target || (*block)->successors.count < 2 || !force_if_useful(&self, coverage, effects, *block))
+      continue;
     any = true;
     WF_EACH (member, wf_flow_of(&slice->facts->flow, *block)->region)
       forced[(*member)->index] |= !self.any_input;

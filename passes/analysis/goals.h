@@ -11,8 +11,8 @@ wf_coverage wf_set_goals(wf_arena *arena, const wf_slice *slice);
 wf_launch *wf_grant_wishes(wf_arena *arena, const wf_program *program, wf_coverage *coverage);
 
 // A launch that forces the comparisons before arms that no launch reached, and lets all threads past guards
-// on data. Null if there is nothing to force.
+// on data. With a `target` it forces only the way there. Null if there is nothing to force.
 wf_launch *wf_force_paths(wf_arena *arena, const wf_slice *slice, const wf_coverage *coverage,
-                          const wf_launch *base);
+                          const wf_launch *base, const wf_block *target);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "model/compute.h"
 
-enum { GRID_CLUSTERS = 2, SMALLEST_INPUT = 5, SHARED_BYTES = 48 << 10 };
+enum { GRID_CLUSTERS = 2, SHARED_BYTES = 48 << 10 };
 
 uint64_t wf_special_value(const wf_launch *launch, wf_special special, unsigned block, unsigned thread) {
   unsigned axis = special % 3;
@@ -26,7 +26,9 @@ uint64_t wf_default_input(const wf_launch *launch, const wf_op *input, uint64_t 
   if (input->flags & WF_REAL) return wf_real_bits(launch->style == WF_STYLE_SMALL ? 0.5 : 2, input->bits);
   if (input->bits <= 8) return launch->style != WF_STYLE_SMALL;
   if (launch->style == WF_STYLE_LARGE) return launch->scale & wf_low_mask(input->bits);
-  if (launch->style == WF_STYLE_SMALL) return SMALLEST_INPUT + ((key >> WF_OBJECT_SHIFT) + key / 4) % 3;
+  if (launch->style == WF_STYLE_SMALL)
+    return launch->powers_of_two ? 1ULL << (launch->scale - 2)
+                                 : launch->scale + ((key >> WF_OBJECT_SHIFT) + key / 4) % 3;
   return ((1U << 14) + wf_mix(key) % (1U << 14)) & wf_low_mask(input->bits - 1);
 }
 

@@ -29,8 +29,10 @@ typedef struct wf_launch {
   unsigned blocks[3]; // how many run together
   bool clustered;     // whether those are one cluster
   wf_style style;
-  uint64_t scale; // the value of the inputs in the large style
-  uint64_t seed;  // of the data in memory
+  uint64_t scale;     // the value of the inputs in the large style, and the least in the small one
+  bool powers_of_two; // small inputs are too
+  unsigned patience;  // multiplies the iterations after which a loop is cut short
+  uint64_t seed;      // of the data in memory
   WF_VEC(wf_setting) settings;
   const bool *forced_blocks; // by block index: runs only because a comparison is forced; may be null
   bool stops_at_overrun;     // the shape is still a guess

@@ -28,19 +28,17 @@ typedef struct search {
   unsigned last_good, best_reach;
 } search;
 
-static bool uses_axis(const wf_program *program, unsigned axis) {
-  return !axis || wf_reads_special(program, WF_THREAD_X + axis);
+static bool uses_axis(const search *self, unsigned axis) {
+  return !axis || self->survey->hints.limits[axis] > 1;
 }
 
 static void fit_block(search *self) {
   const wf_annotations *stated = &self->program->annotations;
   unsigned room = stated->max_threads ? stated->max_threads : WF_MAX_BLOCK_THREADS;
-  bool flat = !uses_axis(self->program, 1) && !uses_axis(self->program, 2);
+  bool flat = !uses_axis(self, 1) && !uses_axis(self, 2);
   for (unsigned axis = 0; axis < 3; ++axis) {
-    unsigned usual = flat                                       ? WF_MAX_BLOCK_THREADS
-                     : axis == 1 && uses_axis(self->program, 2) ? 8
-                                                                : WF_WARP_SIZE;
-    unsigned extent = uses_axis(self->program, axis) ? WF_MIN(WF_MIN(usual, self->limits[axis]), room) : 1;
+    unsigned usual = flat ? WF_MAX_BLOCK_THREADS : axis == 1 && uses_axis(self, 2) ? 8 : WF_WARP_SIZE;
+    unsigned extent = uses_axis(self, axis) ? WF_MIN(WF_MIN(usual, self->limits[axis]), room) : 1;
     self->launch.block[axis] = stated->block[0] ? stated->block[axis] : extent;
     room /= extent;
   }
@@ -111,6 +109,8 @@ wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace) {
     const wf_setting *setting = wf_find_setting(&shorter, *input);
     uint64_t value = setting ? setting->value : wf_default_input(&shorter, *input, (*input)->number);
     uint64_t scaled = WF_MAX((uint64_t)((double)value * (double)target / (double)trips), 1);
+    if (shorter.powers_of_two && !survey->slice->loops[trace->long_exit->loop->id].paired)
+      scaled = 1ULL << (63 - __builtin_clzll(scaled));
     changed |= scaled < value;
     if (scaled < value) shorter = wf_with_setting(survey->arena, &shorter, *input, scaled);
   }
@@ -194,11 +194,12 @@ static void begin(search *self) {
   self->launch = (wf_launch){.blocks = {1, 1, 1},
                              .clustered = slice->uses_cluster,
                              .stops_at_overrun = !self->survey->shape_is_known,
+                             .powers_of_two = self->survey->hints.powers_of_two,
+                             .patience = 1,
                              .stops_at_long_loop = true};
   if (stated->cluster[0]) memcpy(self->launch.blocks, stated->cluster, sizeof self->launch.blocks);
   fit_cluster(self, 0, 0);
-  if (uses_axis(self->program, 1) || uses_axis(self->program, 2))
-    wf_limit_by_strides(slice->facts, self->limits);
+  memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
   fit_block(self);
   self->counts_up = slice->has_counts && !stated->max_threads && set_threads(self, 2 * WF_WARP_SIZE);
   self->survey->coverage.assumption.wanted = true;
@@ -213,9 +214,7 @@ static void forget_coverage(wf_survey *survey, const wf_program *program) {
 }
 
 wf_trace *wf_find_main_launch(wf_survey *survey, wf_arena *scratch, wf_hazards *hazards) {
-  search self = {.survey = survey,
-                 .program = survey->slice->facts->program,
-                 .limits = {WF_MAX_BLOCK_THREADS, WF_MAX_BLOCK_THREADS, WF_MAX_BLOCK_THREADS}};
+  search self = {.survey = survey, .program = survey->slice->facts->program};
   begin(&self);
   for (unsigned tries = 1;; ++tries) {
     wf_arena_free(scratch);

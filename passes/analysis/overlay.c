@@ -27,7 +27,7 @@ static bool are_alike(const wf_event *a, const wf_event *b) {
          !memcmp(a->threads.at, b->threads.at, a->threads.count * sizeof *a->threads.at);
 }
 
-static void remember(const wf_judge *judge, wf_arena *arena, history *past, const wf_event *event) {
+static void remember(wf_judge *judge, wf_arena *arena, history *past, const wf_event *event) {
   judge->trace->steps += past->count;
   WF_EACH (old, *past) {
     if (old->event->op != event->op || !are_alike(old->event, event)) continue;
@@ -37,7 +37,7 @@ static void remember(const wf_judge *judge, wf_arena *arena, history *past, cons
   WF_PUSH(arena, *past, (earlier){event, NULL});
 }
 
-static void compare(const wf_judge *judge, const history *past, const wf_event *event) {
+static void compare(wf_judge *judge, const history *past, const wf_event *event) {
   const wf_facts *facts = judge->rules->slice->facts;
   const bool blurred = is_blurred(facts, event);
   judge->trace->steps += past->count;
@@ -50,7 +50,7 @@ static void compare(const wf_judge *judge, const history *past, const wf_event *
   }
 }
 
-void wf_judge_overlays(const wf_judge *judge, const uint64_t *pool_offsets, uint64_t max_steps) {
+void wf_judge_overlays(wf_judge *judge, const uint64_t *pool_offsets, uint64_t max_steps) {
   const wf_objects *objects = &judge->rules->slice->facts->program->objects;
   wf_arena arena = {0};
   history *pasts = WF_NEW_ARRAY(&arena, history, objects->count);

@@ -7,6 +7,6 @@
 #include "analysis/conflict.h"
 
 // `pool_offsets` is as for wf_detect_hazards.
-void wf_judge_overlays(const wf_judge *judge, const uint64_t *pool_offsets, uint64_t max_steps);
+void wf_judge_overlays(wf_judge *judge, const uint64_t *pool_offsets, uint64_t max_steps);
 
 #endif

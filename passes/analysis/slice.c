@@ -1,6 +1,6 @@
 #include "analysis/slice.h"
 
-enum { MAX_POLL_DISTANCE = 10 };
+enum { MAX_POLL_DISTANCE = 10, MAX_GUESS_DISTANCE = 3 };
 
 bool wf_spans_warps(const wf_op *op) {
   return op->code == WF_OP_BARRIER || op->code == WF_OP_CLUSTER_ARRIVE || op->code == WF_OP_CLUSTER_WAIT ||
@@ -100,10 +100,22 @@ static void keep_sole_polls(wf_arena *arena, wf_slice *slice) {
     }
 }
 
+// The load that starts a compare-and-swap loop only makes its first guess.
+static void note_first_guess(wf_slice *slice, const wf_op *guess, unsigned distance) {
+  if (!guess || distance > MAX_GUESS_DISTANCE) return;
+  if (guess->code == WF_OP_LOAD) slice->parts[guess->id] |= WF_PART_SIGNALS;
+  if (guess->code == WF_OP_PHI && wf_is_header(guess->block))
+    note_first_guess(slice, guess->incoming[0], distance + 1);
+  if (distance && guess->code == WF_OP_ZEXT) note_first_guess(slice, guess->args[0], distance + 1);
+}
+
 // Global memory can have a hazard only if the kernel writes it and not every access is strong.
 static void find_checked_objects(wf_slice *slice, bool on_chip) {
   const wf_facts *facts = slice->facts;
   wf_object_set written = {0}, plain = {0};
+  WF_EACH (op, facts->program->ops)
+    if ((*op)->code == WF_OP_ATOMIC && (*op)->args[WF_MASK] && (*op)->args[WF_MASK]->code == WF_OP_PHI)
+      note_first_guess(slice, (*op)->args[WF_MASK], 0);
   WF_EACH (entry, facts->program->ops) {
     const wf_op *op = *entry;
     if (!wf_is_access(op->code)) continue;

@@ -5,7 +5,17 @@
 #include "analysis/triage.h"
 #include "support/math.h"
 
-enum { MAX_WISH_LAUNCHES = 6, MAX_FORCED_LAUNCHES = 3, SMALL_BLOCK = 64, MIDDLE_SCALE = 45, MAX_RETRIES = 8 };
+enum {
+  MAX_WISH_LAUNCHES = 6,
+  MAX_FORCED_LAUNCHES = 5,
+  SMALL_BLOCK = 64,
+  SMALL_SCALE = 5,
+  MIDDLE_SCALE = 45,
+  MIDDLE_POWER = 64,
+  FAR_BLOCK = 37,
+  PATIENCE = 24,
+  MAX_RETRIES = 8
+};
 
 // Two stores are no hazard if they store one value. Values are computed only once that matters.
 static bool asks_for_values(wf_survey *survey, const wf_hazards *hazards) {
@@ -107,17 +117,48 @@ static wf_launch with_small_block(const wf_survey *survey, wf_launch launch) {
 static wf_launch with_style(wf_launch launch, wf_style style, uint64_t seed) {
   launch.style = style;
   launch.seed = seed;
+  if (style == WF_STYLE_SMALL) launch.scale = SMALL_SCALE;
   memset(&launch.settings, 0, sizeof launch.settings);
   return launch;
 }
 
+static void add_scaled(wf_survey *survey, const wf_launch *main, uint64_t scale) {
+  wf_launch scaled = with_style(*main, WF_STYLE_LARGE, 2);
+  scaled.scale = scale;
+  add_sample(survey, scaled, WF_PURPOSE_PATHS);
+}
+
+static void add_far_block(wf_survey *survey, const wf_launch *main) {
+  wf_launch far = *main;
+  far.scale *= MIDDLE_POWER;
+  WF_EACH (op, survey->slice->facts->program->blocks.at[0]->ops)
+    if ((*op)->code == WF_OP_SPECIAL && (*op)->variant >= WF_BLOCK_X && (*op)->variant <= WF_GRID_SIZE_Z)
+      far =
+          wf_with_setting(survey->arena, &far, *op, (*op)->variant <= WF_BLOCK_Z ? FAR_BLOCK : MIDDLE_POWER);
+  add_sample(survey, far, WF_PURPOSE_PATHS);
+}
+
 static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependences *on) {
-  if (on->any & (WF_ON_INPUT | WF_ON_SHAPE))
-    add_sample(survey, with_small_block(survey, with_style(*main, WF_STYLE_SMALL, 1)), WF_PURPOSE_PATHS);
-  if (on->addresses & WF_ON_ARGUMENT) {
-    wf_launch middle = with_style(*main, WF_STYLE_LARGE, 2);
-    middle.scale = MIDDLE_SCALE;
-    add_sample(survey, middle, WF_PURPOSE_PATHS);
+  wf_launch small = with_small_block(survey, with_style(*main, WF_STYLE_SMALL, 1));
+  if (on->any & (WF_ON_INPUT | WF_ON_SHAPE)) add_sample(survey, small, WF_PURPOSE_PATHS);
+  // Which buffer is used last depends on whether the count is odd.
+  ++small.scale;
+  if (on->any & WF_ON_ARGUMENT && survey->hints.rings && !survey->slice->has_counts)
+    add_sample(survey, small, WF_PURPOSE_PATHS);
+  unsigned threads = wf_volume(main->block);
+  if (on->addresses & WF_ON_ARGUMENT)
+    add_scaled(survey, main, main->powers_of_two ? MIDDLE_POWER : MIDDLE_SCALE);
+  if (on->addresses & WF_ON_ARGUMENT && main->powers_of_two && threads > MIDDLE_POWER)
+    add_scaled(survey, main, threads);
+  if (on->addresses & WF_ON_ARGUMENT && survey->hints.shifts)
+    add_scaled(survey, main, 32U - (unsigned)__builtin_clz(threads));
+  if (on->addresses & WF_ON_BLOCK && !main->clustered && !survey->slice->has_counts)
+    add_far_block(survey, main);
+  if (main->clustered && wf_volume(main->blocks) == 2 && !survey->slice->has_counts &&
+      !survey->slice->facts->program->annotations.cluster[0]) {
+    wf_launch wider = *main;
+    wider.blocks[0] *= 2;
+    add_sample(survey, wider, WF_PURPOSE_PATHS);
   }
   const wf_program *program = survey->slice->facts->program;
   for (unsigned i = 0; i < MAX_WISH_LAUNCHES; ++i) {
@@ -137,37 +178,63 @@ static bool never_iterates(const wf_survey *survey, const wf_block *header, cons
   return false;
 }
 
-// An access that the launch could switch on, and that no sample made.
-static const wf_op *first_unexplored(const wf_survey *survey) {
+static bool is_in_open_loop(const wf_slice *slice, const wf_block *block) {
+  for (const wf_loop *loop = block->loop; loop; loop = loop->parent)
+    if (slice->loops[loop->id].open) return true;
+  return false;
+}
+
+// Whether other inputs, or more iterations, could lead to a block that no sample reached.
+static bool could_be_reached(const wf_survey *survey, const wf_block *block, unsigned *reason) {
   const wf_facts *facts = survey->slice->facts;
-  WF_EACH (block, facts->program->blocks) {
-    const wf_block *top = *block;
-    while (top->index && !survey->coverage.blocks[top->index].reached)
-      top = wf_flow_of(&facts->flow, top)->dominator;
-    unsigned reason = top == *block ? 0 : wf_depends(facts, wf_terminator(top));
-    if (top != *block && (!(reason & WF_ON_INPUT) || never_iterates(survey, top, *block))) continue;
-    WF_EACH (op, (*block)->ops) {
+  const wf_block *top = block;
+  while (top->index && !survey->coverage.blocks[top->index].reached)
+    top = wf_flow_of(&facts->flow, top)->dominator;
+  *reason = top == block ? 0 : wf_depends(facts, wf_terminator(top));
+  if (!is_in_open_loop(survey->slice, top) || *reason & WF_ON_THREAD || survey->slice->has_counts)
+    *reason &= ~WF_ON_ITERATION;
+  return top == block || (*reason & (WF_ON_INPUT | WF_ON_ITERATION) && !never_iterates(survey, top, block));
+}
+
+// An on-chip access, from block `first` on, that some launch could make and no sample did.
+static const wf_op *next_unexplored(const wf_survey *survey, uint32_t first, unsigned *reason) {
+  const wf_facts *facts = survey->slice->facts;
+  for (uint32_t i = first; i < facts->program->blocks.count; ++i)
+    WF_EACH (op, facts->program->blocks.at[i]->ops) {
       if ((*op)->guard || !wf_has_part(survey->slice, *op, WF_PART_CHECKED) ||
           survey->coverage.accessed[(*op)->id])
         continue;
       wf_object_set touched = wf_objects_touched(facts, *op);
-      bool global = wf_sets_meet(&touched, &facts->in_space[WF_SPACE_GLOBAL]) ||
-                    wf_sets_meet(&touched, &facts->in_space[WF_SPACE_PRIVATE]);
-      if (!global) return *op;
+      bool elsewhere = wf_sets_meet(&touched, &facts->in_space[WF_SPACE_GLOBAL]) ||
+                       wf_sets_meet(&touched, &facts->in_space[WF_SPACE_PRIVATE]);
+      if (!elsewhere && could_be_reached(survey, (*op)->block, reason)) return *op;
     }
-  }
   return NULL;
 }
 
+static void add_forced(wf_survey *survey, const wf_launch *main, const wf_block *target) {
+  const wf_launch *forced = wf_force_paths(survey->arena, survey->slice, &survey->coverage, main, target);
+  if (forced) add_sample(survey, *forced, WF_PURPOSE_PATHS);
+}
+
 static void force_paths(wf_survey *survey, const wf_launch *main) {
-  for (unsigned i = 0; i < MAX_FORCED_LAUNCHES && (!i || first_unexplored(survey)); ++i) {
-    const wf_launch *forced = wf_force_paths(survey->arena, survey->slice, &survey->coverage, main);
-    if (forced) add_sample(survey, *forced, WF_PURPOSE_PATHS);
+  unsigned reason = 0;
+  if (next_unexplored(survey, 0, &reason) && reason & WF_ON_ITERATION) {
+    wf_launch patient = with_small_block(survey, *main);
+    patient.patience = PATIENCE;
+    add_sample(survey, patient, WF_PURPOSE_PATHS);
   }
-  const wf_op *unexplored = first_unexplored(survey);
-  if (unexplored)
-    add_fault(survey, &survey->doubts, unexplored,
-              "no launch was found in which this access is made inside its object");
+  add_forced(survey, main, NULL);
+  const wf_op *target = next_unexplored(survey, 0, &reason);
+  for (unsigned i = 0; target && i < MAX_FORCED_LAUNCHES; ++i) {
+    if (reason) add_forced(survey, main, target->block);
+    target = next_unexplored(survey, target->block->index + 1, &reason);
+  }
+  target = next_unexplored(survey, 0, &reason);
+  if (target)
+    add_fault(survey, &survey->doubts, target,
+              reason ? "no launch was found that reaches this access"
+                     : "no launch was found in which this access stays inside its object");
 }
 
 // Blocks that order their accesses through flags or fences are left to their author.
@@ -216,6 +283,7 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
   note_unknowns(survey);
   if (!slice->checks_anything) return survey;
   survey->rules = wf_make_rules(arena, slice, strict);
+  survey->hints = wf_find_hints(slice);
   survey->coverage = wf_set_goals(arena, slice);
   wf_arena scratch = {0};
   wf_hazards found;

@@ -4,6 +4,7 @@
 #define WF_ANALYSIS_SURVEY_H
 
 #include "analysis/detector.h"
+#include "analysis/hints.h"
 #include "analysis/run.h"
 
 // What a launch's hazards are trusted for.
@@ -26,6 +27,7 @@ typedef struct wf_survey {
   wf_arena *arena;
   wf_slice *slice;
   wf_rules rules;
+  wf_hints hints;
   wf_coverage coverage;
   WF_VEC(wf_sample) samples; // the first is the main one
   uint64_t steps;

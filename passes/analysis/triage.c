@@ -7,6 +7,17 @@ static bool is_plain_global(const wf_hazard *hazard) {
   return hazard->first.object->space == WF_SPACE_GLOBAL && !hazard->first.object->scratch;
 }
 
+// One store that meets itself in a later iteration has run past its pitch, which the real count never lets
+// it.
+static bool outruns_pitch(const wf_slice *slice, const wf_hazard *hazard) {
+  const wf_op *op = hazard->first.op;
+  if (!op || op != hazard->second.op || !hazard->first.writes || !hazard->second.writes ||
+      hazard->lack != WF_LACK_EDGE)
+    return false;
+  const wf_loop *loop = hazard->scope == WF_SCOPE_GRID ? op->block->loop : hazard->carrier;
+  return loop && slice->loops[loop->id].open && wf_is_linear_in(hazard->first.address, loop);
+}
+
 // A loaded index is already taken to be anything, so then only the arguments were sampled.
 static bool moves_with_inputs(const wf_facts *facts, const wf_hazard *hazard) {
   unsigned depends = wf_depends(facts, hazard->first.address) | wf_depends(facts, hazard->second.address);
@@ -75,7 +86,12 @@ static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf
 
 // A store that collides with itself because of an argument, or with another block's for a thread that a
 // smaller block lacks, shows that the launch is wrong for that object.
-static bool discredits_launch(const wf_survey *survey, const wf_hazard *hazard) {
+static bool discredits_launch(const wf_survey *survey, wf_purpose purpose, const wf_hazard *hazard) {
+  // Vector stores overlap when a sampled size is no multiple of their width.
+  bool both_write = hazard->first.writes && hazard->second.writes && hazard->lack == WF_LACK_EDGE;
+  if (purpose == WF_PURPOSE_PATHS && both_write && hazard->first.offset != hazard->second.offset &&
+      moves_with_inputs(survey->slice->facts, hazard))
+    return true;
   if (!(hazard->traits & WF_TRAIT_SELF) || hazard->traits & WF_TRAIT_POSSIBLE) return false;
   bool shifted = local_thread(hazard, &hazard->first) != local_thread(hazard, &hazard->second);
   return hazard->scope == WF_SCOPE_GRID ? shifted && !survey->shape_is_known
@@ -85,13 +101,24 @@ static bool discredits_launch(const wf_survey *survey, const wf_hazard *hazard) 
 bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, const wf_hazards *found,
                wf_hazards *kept) {
   wf_object_set discredited = {0};
-  WF_EACH (hazard, found->list)
-    if (discredits_launch(survey, hazard)) wf_set_add(&discredited, hazard->first.object);
+  wf_object_set outrun = {0};
+  WF_EACH (hazard, found->list) {
+    if (discredits_launch(survey, purpose, hazard)) wf_set_add(&discredited, hazard->first.object);
+    if (!outruns_pitch(survey->slice, hazard)) continue;
+    wf_set_add(&outrun, hazard->first.object);
+    wf_hazard collision = *hazard;
+    collision.traits |= WF_TRAIT_SELF | WF_TRAIT_POSSIBLE;
+    if (hazard->launch->style == WF_STYLE_SMALL && !is_plain_global(hazard))
+      wf_add_hazard(arena, kept, &collision);
+  }
   bool unconfirmed = false;
   WF_EACH (hazard, found->list) {
     bool moves = moves_with_inputs(survey->slice->facts, hazard), self = hazard->traits & WF_TRAIT_SELF;
     bool suspect =
         wf_set_has(&discredited, hazard->first.object) && (purpose == WF_PURPOSE_GRID || (moves && !self));
+    unsigned depends = wf_depends(survey->slice->facts, hazard->first.address) |
+                       wf_depends(survey->slice->facts, hazard->second.address);
+    if (wf_set_has(&outrun, hazard->first.object) && depends & WF_ON_ITERATION) continue;
     if (!suspect && is_vouched_for(survey, purpose, hazard))
       wf_add_hazard(arena, kept, hazard);
     else

@@ -65,10 +65,7 @@ static wf_op *expand_space_test(const inputs *in) {
   wf_op *address = wf_build_resize(in->builder, wf_operand_value(in->instruction, 0), 64, false);
   wf_op *shared = immediate(in, WF_OP_EQ, immediate(in, WF_OP_LSHR, address, 32), WF_SHARED_WINDOW >> 32);
   if (wf_has_word(in->instruction, "global")) return wf_build_not(in->builder, shared);
-  if (!wf_has_word(in->instruction, "shared")) return wf_build_constant(in->builder, 1, 0);
-  if (wf_has_word(in->instruction, "cluster")) return shared;
-  wf_op *rank = immediate(in, WF_OP_LSHR, wf_build_resize(in->builder, address, 32, false), WF_RANK_SHIFT);
-  return binary(in, WF_OP_AND, shared, binary(in, WF_OP_EQ, rank, wf_build_special(in->builder, WF_RANK)));
+  return wf_has_word(in->instruction, "shared") ? shared : wf_build_constant(in->builder, 1, 0);
 }
 
 static wf_op *expand_rank(const inputs *in) {

@@ -43,13 +43,31 @@ static void visit(void *context, LLVMBasicBlockRef block, LLVMBasicBlockRef head
   WF_PUSH(arena, self->all, added);
 }
 
-static bool exits_thread(LLVMValueRef instruction) {
-  if (!instruction || !LLVMIsACallInst(instruction)) return false;
-  LLVMValueRef callee = LLVMGetCalledValue(instruction);
-  size_t length = 0;
-  const char *text =
-      LLVMIsAInlineAsm(callee) ? LLVMGetInlineAsmAsmString(callee, &length) : wf_name_of(callee);
-  return strstr(text, "exit") != NULL;
+// Whether a block holds this instruction, as an intrinsic or as an asm statement of its own.
+static bool holds_instruction(LLVMBasicBlockRef block, const char *mnemonic, const char *intrinsic) {
+  WF_EACH_INSTRUCTION (instruction, block) {
+    LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMGetCalledValue(instruction) : NULL;
+    size_t length = 0;
+    const char *text = LLVMIsAInlineAsm(callee) ? LLVMGetInlineAsmAsmString(callee, &length) : "";
+    if (wf_starts_with(text + strspn(text, " \t\n"), mnemonic) ||
+        (callee && strcmp(wf_name_of(callee), intrinsic) == 0))
+      return true;
+  }
+  return false;
+}
+
+// `asm("trap;")` seems to go on. Only a lone arm is dropped for it, so that all other blocks stay reachable.
+static bool is_lone_arm(const lowering *self, const node *arm) {
+  LLVMValueRef end = LLVMGetBasicBlockTerminator(arm->source);
+  LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(arm->source));
+  if (LLVMGetNumSuccessors(end) != 1 || !use || LLVMGetNextUse(use) ||
+      LLVMGetNumSuccessors(LLVMGetUser(use)) != 2)
+    return false;
+  LLVMBasicBlockRef other =
+      LLVMGetSuccessor(LLVMGetUser(use), LLVMGetSuccessor(LLVMGetUser(use), 0) == arm->source);
+  LLVMValueRef other_end = LLVMGetBasicBlockTerminator(other);
+  return LLVMGetNumSuccessors(other_end) == 1 && LLVMGetSuccessor(other_end, 0) == LLVMGetSuccessor(end, 0) &&
+         !node_of(self, other)->traps && !holds_instruction(other, "trap", "llvm.trap");
 }
 
 static void find_traps(const lowering *self) {
@@ -57,9 +75,10 @@ static void find_traps(const lowering *self) {
     node *at = self->all.at[i];
     LLVMValueRef end = LLVMGetBasicBlockTerminator(at->source);
     at->traps = LLVMGetNumSuccessors(end) ||
-                (LLVMIsAUnreachableInst(end) && !exits_thread(LLVMGetPreviousInstruction(end)));
+                (LLVMIsAUnreachableInst(end) && !holds_instruction(at->source, "exit", "llvm.nvvm.exit"));
     for (unsigned k = 0; k < LLVMGetNumSuccessors(end); ++k)
       at->traps &= node_of(self, LLVMGetSuccessor(end, k))->traps;
+    at->traps |= holds_instruction(at->source, "trap", "llvm.trap") && is_lone_arm(self, at);
   }
   if (self->all.at[0]->traps)
     WF_EACH (at, self->all) (*at)->traps = false;
@@ -194,7 +213,9 @@ static void fill_phis(lowering *self, const node *at) {
   for (LLVMValueRef phi = LLVMGetFirstInstruction(at->source); LLVMIsAPHINode(phi);
        phi = LLVMGetNextInstruction(phi))
     for (unsigned i = 0; i < LLVMCountIncoming(phi); ++i) {
-      uint32_t position = wf_predecessor_index(at->block, node_of(self, LLVMGetIncomingBlock(phi, i))->block);
+      const wf_block *from = node_of(self, LLVMGetIncomingBlock(phi, i))->block;
+      if (!from) continue;
+      uint32_t position = wf_predecessor_index(at->block, from);
       const wf_scalars *value = wf_scalars_of(&self->translator, LLVMGetIncomingValue(phi, i));
       const wf_scalars *result = wf_scalars_of(&self->translator, phi);
       for (uint32_t k = 0; k < result->count; ++k) result->at[k]->incoming[position] = value->at[k];

@@ -121,7 +121,7 @@ static const wf_operation OPERATIONS[] = {
     // No bearing on synchronisation.
     {"assume", "v", NULL, WF_OP_ASSUME, 0, 0, NULL},
     {"exit", "", NULL, WF_OP_EXIT, 0, 0, NULL},
-    {"trap", "", NULL, WF_OP_EXIT, 0, 0, NULL},
+    IGNORED("trap"),
     ARBITRARY("mma"),
     ARBITRARY("wmma"),
     ARBITRARY("movmatrix"),

@@ -153,12 +153,27 @@ static bool is_system_call(const char *name) {
   return false;
 }
 
+static bool only_computes(LLVMValueRef function) {
+  WF_EACH_BLOCK (block, function)
+    WF_EACH_INSTRUCTION (instruction, block)
+      if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction) ||
+          LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
+          (LLVMIsACallInst(instruction) && wf_callee_of(instruction) != function))
+        return false;
+  return !LLVMIsDeclaration(function);
+}
+
 static void translate_opaque_call(wf_translator *self, LLVMValueRef call, const wf_scalars *result) {
   LLVMValueRef callee = wf_callee_of(call);
   wf_ops inputs = argument_scalars(self, call);
   if (callee && is_system_call(wf_name_of(callee))) {
     if (result->count && LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMPointerTypeKind)
       result->at[0] = wf_build_constant(&self->builder, 32, 0);
+    return;
+  }
+  if (callee && only_computes(callee)) {
+    for (uint32_t i = 0; i < result->count; ++i)
+      result->at[i] = wf_build_opaque(&self->builder, 64, inputs.at, inputs.count);
     return;
   }
   const char *text = "an indirect call";

@@ -101,14 +101,16 @@ static uint64_t vote_result(const wf_op *op, uint32_t result) {
 
 wf_threads wf_step_barrier(wf_machine *m, const wf_op *op, wf_threads threads) {
   const barrier *completed = NULL;
+  barrier *b = NULL;
   for (uint32_t i = 0; i < threads.count; ++i) {
     uint32_t thread = threads.at[i];
     wf_thread *state = &m->threads[thread];
     bool drains_again = op->variant == WF_BARRIER_DRAIN && state->state == WF_RELEASED && state->result > 1;
-    if (state->state != WF_FREE && !drains_again) continue;
-    barrier *b = arrive(m, op, thread);
+    if (state->state == WF_FREE || drains_again) b = arrive(m, op, thread);
+    if (!b || !ends_warp(threads, i)) continue;
     if (b == completed && m->launch->stops_at_overrun) wf_end(m, WF_END_MISCOUNT, 0);
-    if (ends_warp(threads, i) && try_complete(m, b, thread / m->stride)) completed = b;
+    if (try_complete(m, b, thread / m->stride)) completed = b;
+    b = NULL;
   }
   for (uint32_t i = 0; op->bits && i < threads.count; ++i)
     m->buffer[i] = vote_result(op, m->threads[threads.at[i]].result);

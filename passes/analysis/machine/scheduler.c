@@ -79,7 +79,10 @@ static uint32_t max_trips(const scheduler *self, const wf_loop *loop) {
   if (self->m.trace->steps > HURRY_STEPS && (kind->open || self->m.trace->steps > 8ULL * HURRY_STEPS))
     return TRIPS_HURRIED;
   if (!kind->open) return kind->synchronises ? TRIPS_FIXED_SYNCHRONISING : TRIPS_FIXED;
-  return kind->nests ? TRIPS_OUTER : kind->synchronises ? TRIPS_SYNCHRONISING : TRIPS_PLAIN;
+  unsigned patience = self->m.launch->patience;
+  return kind->nests          ? TRIPS_OUTER * patience
+         : kind->synchronises ? TRIPS_SYNCHRONISING * patience
+                              : TRIPS_PLAIN * patience;
 }
 
 static void enter(scheduler *self, const group *from, wf_threads threads, const wf_block *to) {

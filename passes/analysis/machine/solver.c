@@ -44,6 +44,22 @@ static void learn_from(search *self, const wf_op *op) {
   }
 }
 
+static uint64_t evaluate(search *self, const wf_op *op);
+
+// The value that a phi takes from the arm that its branch would now choose, as in `a && b`.
+static const wf_op *choose_incoming(search *self, const wf_op *phi) {
+  const wf_flow *flow = &self->m->facts->flow;
+  const wf_block *branch = wf_flow_of(flow, phi->block)->dominator;
+  const wf_op *chosen = NULL;
+  uint64_t arm = evaluate(self, wf_terminator(branch)->args[WF_VALUE]);
+  for (uint32_t i = 0; arm < branch->successors.count && i < phi->block->predecessors.count; ++i) {
+    if (!wf_dominates(flow, branch->successors.at[arm], phi->block->predecessors.at[i])) continue;
+    if (chosen) return NULL;
+    chosen = phi->incoming[i];
+  }
+  return chosen;
+}
+
 // A loop's counter is taken to move as its starting value does.
 static uint64_t evaluate(search *self, const wf_op *op) {
   if (!op) return 0;
@@ -57,6 +73,8 @@ static uint64_t evaluate(search *self, const wf_op *op) {
              c = evaluate(self, op->args[2]);
     return wf_compute(op->code, op->bits, op->variant, a, b, c);
   }
+  const wf_op *chosen = op->incoming && !wf_is_header(op->block) ? choose_incoming(self, op) : NULL;
+  if (chosen) return wf_is_constant(chosen) ? chosen->number : evaluate(self, chosen);
   for (uint32_t i = 0; op->incoming && i < op->block->predecessors.count; ++i) {
     uint64_t before = wf_get(self->m, op->incoming[i], self->thread);
     bool enters = op->block->predecessors.at[i]->index < op->block->index;
@@ -84,6 +102,9 @@ static bool solve_for_thread(search *self, const wf_op *value, uint64_t wanted) 
       WF_EACH (candidate, self->candidates) {
         int64_t number = (int64_t)*candidate;
         if ((number <= 0) != desperate || (number < 0 && (*input)->code == WF_OP_SPECIAL)) continue;
+        if (self->m->launch->powers_of_two && (*input)->code == WF_OP_ARGUMENT && number > 2 &&
+            number & (number - 1))
+          continue;
         uint64_t bits = (*input)->flags & WF_REAL ? wf_real_bits((double)number, (*input)->bits) : *candidate;
         if (try_setting(self, value, (wf_setting){*input, bits & wf_low_mask((*input)->bits)}) == wanted)
           return true;

@@ -1,0 +1,144 @@
+#include "analysis/hints.h"
+
+#include "analysis/launch.h"
+
+// Slopes are by thread index, then by block index, then by iteration.
+enum {
+  BLOCK_AXES = 3,
+  LOOP_AXIS = 6,
+  AXES = 7,
+  MIN_TILE = 4,
+  MIN_STEP = 8,
+  MAX_SLOPE = 1 << 30,
+  MAX_FACTOR_BITS = 16
+};
+
+// How much a value grows along each axis; zero where it is not linear.
+typedef struct slopes {
+  int64_t of[AXES];
+} slopes;
+
+static bool is_special(const wf_op *op, unsigned special) {
+  return op && op->code == WF_OP_SPECIAL && op->variant == special;
+}
+
+static slopes slopes_of(const slopes *known, const wf_op *op) {
+  slopes result = {0};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    result.of[axis] = is_special(op, WF_THREAD_X + axis);
+    result.of[BLOCK_AXES + axis] = is_special(op, WF_BLOCK_X + axis);
+  }
+  if (!wf_is_arithmetic(op->code)) return result;
+  bool swapped = op->code == WF_OP_MUL && wf_is_constant(op->args[0]);
+  const wf_op *a = op->args[swapped], *b = op->args[!swapped];
+  int64_t factor = op->code == WF_OP_ZEXT || op->code == WF_OP_SEXT || op->code == WF_OP_ADD;
+  if (op->code == WF_OP_MUL && wf_is_constant(b) && !(b->number >> MAX_FACTOR_BITS))
+    factor = (int64_t)b->number;
+  if (op->code == WF_OP_SHL && wf_is_constant(b) && b->number < MAX_FACTOR_BITS) factor = 1LL << b->number;
+  for (unsigned i = 0; i < AXES; ++i) {
+    int64_t own = known[a->id].of[i] * factor, other = op->code == WF_OP_ADD ? known[b->id].of[i] : 0;
+    result.of[i] = i == LOOP_AXIS ? (own > other ? own : other) : own + other;
+    if (result.of[i] > MAX_SLOPE) result.of[i] = 0;
+  }
+  return result;
+}
+
+static slopes counter_slopes(const slopes *known, const wf_op *phi) {
+  if (!wf_is_header(phi->block) || phi->block->predecessors.count != 2) return (slopes){0};
+  const wf_op *next = phi->incoming[1];
+  if (next->code != WF_OP_ADD || next->args[0] != phi || !wf_is_constant(next->args[1])) return (slopes){0};
+  slopes result = known[phi->incoming[0]->id];
+  result.of[LOOP_AXIS] = next->args[1]->number >> MAX_FACTOR_BITS ? 0 : (int64_t)next->args[1]->number;
+  return result;
+}
+
+// Under such a branch a stride bounds the threads that take it, and not the block.
+static bool selects_threads(const wf_facts *facts, const wf_block *block) {
+  WF_EACH (branch, wf_flow_of(&facts->flow, block)->controllers) {
+    unsigned depends = wf_depends(facts, wf_terminator(*branch));
+    if (depends & WF_ON_THREAD && !(depends & WF_ON_INPUT) && !wf_flow_of(&facts->flow, *branch)->left)
+      return true;
+  }
+  return false;
+}
+
+static void limit(wf_hints *hints, unsigned axis, const slopes *slope, unsigned other, int64_t least) {
+  int64_t ratio = slope->of[axis] ? slope->of[other] / slope->of[axis] : 0;
+  if (ratio >= least && ratio < hints->limits[axis]) hints->limits[axis] = (unsigned)ratio;
+}
+
+static void limit_by_access(wf_hints *hints, const wf_program *program, const slopes *known,
+                            const wf_op *access) {
+  const slopes *slope = &known[access->args[WF_ADDRESS]->id];
+  bool flat = hints->limits[1] == 1 && hints->limits[2] == 1;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (wf_written_pointer(access) && !(flat && program->annotations.max_threads))
+      limit(hints, axis, slope, LOOP_AXIS, flat ? WF_WARP_SIZE : MIN_STEP);
+    for (unsigned other = 0; !flat && other < 3; ++other) limit(hints, axis, slope, other, MIN_TILE);
+  }
+}
+
+static void limit_by_strides(wf_hints *hints, const wf_slice *slice) {
+  const wf_program *program = slice->facts->program;
+  wf_arena arena = {0};
+  slopes *known = WF_NEW_ARRAY(&arena, slopes, program->ops.count);
+  bool flat = hints->limits[1] == 1 && hints->limits[2] == 1;
+  WF_EACH (block, program->blocks) {
+    bool selective = selects_threads(slice->facts, *block);
+    WF_EACH (phi, (*block)->phis) known[(*phi)->id] = counter_slopes(known, *phi);
+    WF_EACH (op, (*block)->ops) {
+      known[(*op)->id] = slopes_of(known, *op);
+      if (selective) continue;
+      if (wf_is_access((*op)->code) && (*op)->args[WF_ADDRESS] && !((*op)->flags & WF_PART))
+        limit_by_access(hints, program, known, *op);
+      for (unsigned axis = 0; !flat && axis < 3; ++axis)
+        limit(hints, axis, &known[(*op)->id], BLOCK_AXES + axis, MIN_TILE);
+    }
+  }
+  wf_arena_free(&arena);
+}
+
+// Whether every use of the index is in `(z * size.y + y) * size.x + x`, in any arrangement.
+static bool only_numbers_threads(const wf_facts *facts, unsigned axis) {
+  WF_EACH (entry, facts->program->ops)
+    for (unsigned i = 0; i < WF_ROLES; ++i) {
+      const wf_op *op = *entry, *other = i < 2 ? op->args[!i] : NULL;
+      if (!is_special(op->args[i], WF_THREAD_X + axis)) continue;
+      bool scales = op->code == WF_OP_MUL && wf_depends(facts, other) == WF_ON_SHAPE;
+      bool adds_planes = op->code == WF_OP_ADD && other && other->code == WF_OP_MUL &&
+                         (is_special(other->args[0], WF_THREAD_Z) || is_special(other->args[1], WF_THREAD_Z));
+      if (!scales && !adds_planes) return false;
+    }
+  return true;
+}
+
+static void note_uses(wf_hints *hints, const wf_facts *facts, const wf_op *op) {
+  unsigned a = wf_depends(facts, op->args[0]), b = wf_depends(facts, op->args[1]);
+  bool mixes = op->code == WF_OP_AND || op->code == WF_OP_XOR,
+       divides = op->code >= WF_OP_UDIV && op->code <= WF_OP_SREM;
+  bool shifts = op->code >= WF_OP_SHL && op->code <= WF_OP_ASHR;
+  bool by_argument = b & WF_ON_ARGUMENT && !(b & WF_ON_THREAD),
+       of_argument = a & WF_ON_ARGUMENT && !(a & WF_ON_THREAD);
+  if (op->bits == 1) return;
+  hints->powers_of_two |= ((mixes || divides) && a & WF_ON_THREAD && by_argument) ||
+                          (mixes && b & WF_ON_THREAD && of_argument) ||
+                          ((shifts || divides) && of_argument && op->args[0]->code == WF_OP_PHI &&
+                           wf_is_header(op->args[0]->block));
+  hints->shifts |= shifts && by_argument;
+  hints->rings |=
+      (mixes || divides) && a & WF_ON_ITERATION && !(a & WF_ON_THREAD) && wf_is_constant(op->args[1]);
+}
+
+wf_hints wf_find_hints(const wf_slice *slice) {
+  const wf_facts *facts = slice->facts;
+  const wf_program *program = facts->program;
+  wf_hints hints = {.limits = {WF_MAX_BLOCK_THREADS, 1, 1}};
+  bool reads_z = wf_reads_special(program, WF_THREAD_Z), uses_z = reads_z && !only_numbers_threads(facts, 2);
+  if (uses_z) hints.limits[2] = WF_MAX_BLOCK_THREADS;
+  if (wf_reads_special(program, WF_THREAD_Y) && (!reads_z || uses_z || !only_numbers_threads(facts, 1)))
+    hints.limits[1] = WF_MAX_BLOCK_THREADS;
+  limit_by_strides(&hints, slice);
+  WF_EACH (op, program->ops)
+    if (wf_is_arithmetic((*op)->code) && wf_has_part(slice, *op, WF_PART_RUNS)) note_uses(&hints, facts, *op);
+  return hints;
+}

@@ -1,0 +1,18 @@
+// What a kernel's index arithmetic says about the launches that it is meant for.
+#ifndef WF_ANALYSIS_HINTS_H
+#define WF_ANALYSIS_HINTS_H
+
+#include "analysis/slice.h"
+
+typedef struct wf_hints {
+  // The block's extents stay below the strides that they are added to: 16 in `y * 16 + x`, and 32 in
+  // `for (i = x; i < n; i += 32) a[i] = ...`. An axis that is read only to number the threads has limit one.
+  unsigned limits[3];
+  bool powers_of_two; // an argument serves as a mask, a divisor or the end of a doubling loop
+  bool shifts;        // an argument is a shift count
+  bool rings;         // a loop counter picks one of a few buffers
+} wf_hints;
+
+wf_hints wf_find_hints(const wf_slice *slice);
+
+#endif
