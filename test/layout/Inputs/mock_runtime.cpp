@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 
 namespace {
@@ -23,7 +24,7 @@ Runtime &runtime() {
 
 thread_local int device = 0;
 thread_local cudaError_t last_error = cudaSuccess;
-thread_local cudaLaunchConfig_t pushed;
+thread_local std::optional<cudaLaunchConfig_t> pushed;
 
 int setting(const char *name, int otherwise) {
   const char *text = getenv(name);
@@ -56,15 +57,16 @@ void __cudaUnregisterFatBinary(void **) {}
 void __cudaRegisterFunction(void **, const void *stub, const char *name) { runtime().names[stub] = name; }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t bytes, void *stream) {
-  pushed = {grid, block, bytes, static_cast<cudaStream_t>(stream), nullptr, 0};
+  pushed = cudaLaunchConfig_t{grid, block, bytes, static_cast<cudaStream_t>(stream), nullptr, 0};
   return 0;
 }
 
 unsigned __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *bytes, cudaStream_t *stream) {
-  *grid = pushed.gridDim;
-  *block = pushed.blockDim;
-  *bytes = pushed.dynamicSmemBytes;
-  *stream = pushed.stream;
+  const cudaLaunchConfig_t config = pushed.value_or(cudaLaunchConfig_t{});
+  *grid = config.gridDim;
+  *block = config.blockDim;
+  *bytes = config.dynamicSmemBytes;
+  *stream = config.stream;
   return 0;
 }
 

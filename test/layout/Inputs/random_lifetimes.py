@@ -49,7 +49,12 @@ PARTIAL = [
     "for (int k = 0; k < 2; ++k) { if (v >> k & 4) continue; B[2 * T + k] = v; }",
     "(I & 1 ? B : OTHER)[T] = v;",
 ]
-READS = ["v = 3 * v + B[63 - T];", "v = 5 * v + B[127 - T];", "v += B[v % 128];", "if (T & 1) v = 7 * v + B[T];"]
+READS = [
+    "v = 3 * v + B[63 - T];",
+    "v = 5 * v + B[127 - T];",
+    "v += B[v % 128];",
+    "if (T & 1) v = 7 * v + B[T];",
+]
 CONDITIONS = ["n > 2", "n > 9", "I & 1", "I == 0", "I > 0", "in[I] & 1"]
 
 
