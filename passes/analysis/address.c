@@ -92,15 +92,32 @@ typedef struct decomposition {
   const wf_op *access;
   wf_address_form form;
   unsigned visits;
+  WF_VEC(int64_t) strides; // of the terms that depend on the thread and not on data
 } decomposition;
 
 static bool is_block_wide(const wf_facts *facts, const wf_op *op) {
   return !(wf_depends(facts, op) & (WF_ON_THREAD | WF_ON_DATA));
 }
 
+static void note_strides(decomposition *self, const wf_op *op, int64_t scale, unsigned depth) {
+  if (!(wf_depends(self->facts, op) & WF_ON_THREAD) || depth >= MAX_DEPTH || ++self->visits >= MAX_VISITS ||
+      llabs(scale) >= UNBOUNDED)
+    return;
+  bool scales =
+      op->code == WF_OP_MUL && wf_is_constant(op->args[1]) && op->args[1]->number < (uint64_t)UNBOUNDED;
+  if (op->code == WF_OP_ADD) note_strides(self, op->args[1], scale, depth + 1);
+  if (op->code == WF_OP_ADD || is_extension(op) || scales)
+    note_strides(self, op->args[0], scales ? scale * constant_of(op->args[1]) : scale, depth + 1);
+  else
+    WF_PUSH(self->arena, self->strides, scale);
+}
+
 // `length` is that of the array which `op` indexes directly, or zero.
 static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64_t length, unsigned depth) {
-  if (!(wf_depends(self->facts, op) & WF_ON_DATA)) return;
+  if (!(wf_depends(self->facts, op) & WF_ON_DATA)) {
+    note_strides(self, op, term.scale, depth);
+    return;
+  }
   const wf_op *a = op->args[0], *b = op->args[1];
   bool splits = depth < MAX_DEPTH && ++self->visits < MAX_VISITS && llabs(term.scale) < UNBOUNDED;
   if (splits && op->code == WF_OP_MUL && !is_block_wide(self->facts, b)) a = op->args[1], b = op->args[0];
@@ -133,14 +150,19 @@ static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64
 wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, const wf_op *access,
                                      const wf_op *address) {
   decomposition self = {.arena = arena, .facts = facts, .access = access};
-  decompose(&self, address, (wf_term){.scale = 1}, 0, 0);
+  if (wf_depends(facts, address) & WF_ON_DATA) decompose(&self, address, (wf_term){.scale = 1}, 0, 0);
+  // In `row[warp * 256 + digit]` the digit stays below 256.
+  WF_EACH (term, self.form.loaded)
+    WF_EACH (stride, self.strides)
+      if (term->high >= UNBOUNDED && !term->factor && term->scale > 0 && *stride > term->scale)
+        term->high = WF_MAX(term->low, *stride / term->scale - 1);
   const wf_op *at = address;
   for (unsigned depth = 0; depth < MAX_DEPTH && (at->code == WF_OP_ZEXT || at->flags & WF_POINTER); ++depth) {
     if (!wf_is_arithmetic(at->code)) break;
     const wf_op *step = at->args[1];
     at = at->args[0];
     if (!step || wf_is_constant(step)) continue;
-    if (step->code == WF_OP_MUL && step->number)
+    if (step->code == WF_OP_MUL && step->number && wf_depends(facts, step) == WF_ON_THREAD)
       WF_PUSH(arena, self.form.bounds, (wf_bound){step->args[0], step->number});
     if (!self.form.array && !(wf_depends(facts, at) & (WF_ON_THREAD | WF_ON_ITERATION))) self.form.array = at;
   }

@@ -13,7 +13,7 @@ typedef struct wf_term {
   int64_t low, high; // of the value, where the access runs
 } wf_term;
 
-// An index that must stay below its array's length.
+// A function of the thread index that must stay below its array's length.
 typedef struct wf_bound {
   const wf_op *index;
   uint64_t length;

@@ -2,6 +2,7 @@
 
 #include "analysis/goals.h"
 #include "analysis/main_launch.h"
+#include "analysis/steady.h"
 #include "analysis/triage.h"
 #include "support/math.h"
 
@@ -69,6 +70,7 @@ static void add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) 
   wf_hazards found;
   bool *accessed = wf_copy(&scratch, survey->coverage.accessed, survey->slice->facts->count);
   launch.stops_at_overrun = false;
+  launch.skips_moving_global = purpose == WF_PURPOSE_PATHS;
   const wf_launch *next = wf_copy(survey->arena, &launch, sizeof launch);
   wf_coverage *coverage = purpose == WF_PURPOSE_PATHS ? &survey->coverage : NULL;
   wf_arena traces = {0};
@@ -283,6 +285,7 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
   note_unknowns(survey);
   if (!slice->checks_anything) return survey;
   survey->rules = wf_make_rules(arena, slice, strict);
+  wf_find_steady_loops(slice);
   survey->hints = wf_find_hints(slice);
   survey->coverage = wf_set_goals(arena, slice);
   wf_arena scratch = {0};

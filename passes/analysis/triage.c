@@ -3,6 +3,8 @@
 #include "analysis/address.h"
 #include "support/math.h"
 
+enum { MAX_VECTOR_BYTES = 16 };
+
 static bool is_plain_global(const wf_hazard *hazard) {
   return hazard->first.object->space == WF_SPACE_GLOBAL && !hazard->first.object->scratch;
 }
@@ -74,6 +76,10 @@ static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf
                      (hazard->first.op ? wf_control_of(facts, hazard->first.op) : 0);
   bool takes_data = depends & WF_ON_DATA || hazard->traits & WF_TRAIT_POSSIBLE;
   if (is_plain_global(hazard) && (self || hazard->scope == WF_SCOPE_GRID) && takes_data) return false;
+  bool scatters =
+      hazard->first.writes && hazard->second.writes &&
+      wf_depends(facts, hazard->first.address) & wf_depends(facts, hazard->second.address) & WF_ON_DATA;
+  if (is_plain_global(hazard) && scatters) return false;
   if (self && moves_with_inputs(facts, hazard)) return purpose == WF_PURPOSE_MAIN && !global;
   switch (purpose) {
   case WF_PURPOSE_GRID: return hazard->scope == WF_SCOPE_GRID;
@@ -84,14 +90,22 @@ static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf
   }
 }
 
+static bool is_misaligned(const wf_side *side) {
+  const wf_op *size = side->op && side->op->code == WF_OP_COPY ? side->op->args[WF_COUNT] : NULL;
+  uint64_t bytes = wf_is_constant(size)                         ? size->number
+                   : side->op && side->op->code <= WF_OP_ATOMIC ? side->op->number
+                                                                : 0;
+  return bytes && bytes <= MAX_VECTOR_BYTES && !(bytes & (bytes - 1)) && (uint64_t)side->offset % bytes;
+}
+
 // A store that collides with itself because of an argument, or with another block's for a thread that a
 // smaller block lacks, shows that the launch is wrong for that object.
 static bool discredits_launch(const wf_survey *survey, wf_purpose purpose, const wf_hazard *hazard) {
-  // Vector stores overlap when a sampled size is no multiple of their width.
+  // Vectors overlap when a sampled size is no multiple of their width.
   bool both_write = hazard->first.writes && hazard->second.writes && hazard->lack == WF_LACK_EDGE;
-  if (purpose == WF_PURPOSE_PATHS && both_write && hazard->first.offset != hazard->second.offset &&
-      moves_with_inputs(survey->slice->facts, hazard))
-    return true;
+  bool overlaps = (both_write && hazard->first.offset != hazard->second.offset) ||
+                  is_misaligned(&hazard->first) || is_misaligned(&hazard->second);
+  if (purpose == WF_PURPOSE_PATHS && overlaps && moves_with_inputs(survey->slice->facts, hazard)) return true;
   if (!(hazard->traits & WF_TRAIT_SELF) || hazard->traits & WF_TRAIT_POSSIBLE) return false;
   bool shifted = local_thread(hazard, &hazard->first) != local_thread(hazard, &hazard->second);
   return hazard->scope == WF_SCOPE_GRID ? shifted && !survey->shape_is_known

@@ -3,6 +3,7 @@
 #include "bridge/diagnostics.h"
 
 #include <inttypes.h>
+#include <llvm-c/DebugInfo.h>
 
 wf_op *wf_new_op(wf_program *program, wf_opcode code, unsigned bits) {
   wf_op *op = WF_NEW(program->arena, wf_op);
@@ -49,7 +50,9 @@ uint32_t wf_predecessor_index(const wf_block *block, const wf_block *predecessor
   return index;
 }
 
-bool wf_same_statement(const wf_op *a, const wf_op *b) { return a == b || (a->tag && a->tag == b->tag); }
+bool wf_same_statement(const wf_op *a, const wf_op *b) {
+  return a == b || (a->tag && b->tag && LLVMDILocationGetLine(a->tag) == LLVMDILocationGetLine(b->tag));
+}
 
 static void dump_op(wf_arena *arena, const wf_op *op) {
 #define NAME(name) #name,

@@ -137,6 +137,8 @@ bool wf_read_contents(wf_machine *m, wf_location at, uint32_t thread, unsigned b
                       uint8_t *raw);
 void wf_write_contents(wf_machine *m, wf_location at, uint32_t thread, unsigned bytes, uint64_t value,
                        uint8_t raw);
+// A whole load, into the buffer, or store at once. Returns false unless all of it is in one tracked object.
+bool wf_move_contents(wf_machine *m, const wf_op *op, wf_threads threads, uint8_t *raw);
 void wf_forget_contents(wf_machine *m, wf_location at, uint32_t thread, uint64_t bytes);
 bool wf_is_tracked(const wf_machine *m, const wf_object *object);
 

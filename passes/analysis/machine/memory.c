@@ -95,7 +95,8 @@ static void load(wf_machine *m, const wf_op *op, wf_threads threads) {
   bool once = !m->registers[pointer->id].varies && m->blocks == 1 &&
               !wf_may_point_into(m->facts, pointer, WF_SPACE_PRIVATE);
   uint8_t raw = 0;
-  for (uint32_t i = 0; i < (once ? 1 : threads.count); ++i)
+  bool done = !once && op->bits == 8 * op->number && wf_move_contents(m, op, threads, &raw);
+  for (uint32_t i = 0; !done && i < (once ? 1 : threads.count); ++i)
     m->buffer[i] =
         read_value(m, op, wf_get(m, pointer, threads.at[i]), threads.at[i], &raw) & wf_low_mask(op->bits);
   if (once)
@@ -104,6 +105,14 @@ static void load(wf_machine *m, const wf_op *op, wf_threads threads) {
     wf_set_values(m, op, threads, m->buffer);
   m->registers[op->id].raw = raw && !(wf_depends(m->facts, op) & WF_ON_THREAD) ? WF_RAW_UNIFORM : raw;
   m->trace->steps += once ? 1 : 4ULL * threads.count;
+}
+
+static void store(wf_machine *m, const wf_op *op, wf_threads threads) {
+  uint8_t raw = wf_raw(m, op->args[WF_VALUE]);
+  if (op->flags & WF_WHOLE || wf_move_contents(m, op, threads, &raw)) return;
+  WF_EACH_THREAD (thread, threads)
+    write_value(m, op, wf_get(m, op->args[WF_ADDRESS], thread), thread, wf_get(m, op->args[WF_VALUE], thread),
+                raw);
 }
 
 static uint64_t combine(const wf_machine *m, const wf_op *op, uint32_t thread, uint64_t old) {
@@ -178,10 +187,7 @@ void wf_step_access(wf_machine *m, const wf_op *op, wf_threads threads) {
     acquire_flags(m, op, threads);
     break;
   case WF_OP_STORE:
-    if (!(op->flags & WF_WHOLE))
-      WF_EACH_THREAD (thread, threads)
-        write_value(m, op, wf_get(m, op->args[WF_ADDRESS], thread), thread,
-                    wf_get(m, op->args[WF_VALUE], thread), wf_raw(m, op->args[WF_VALUE]));
+    store(m, op, threads);
     release_flags(m, op, threads);
     m->trace->steps += 4ULL * threads.count;
     break;

@@ -99,15 +99,12 @@ static bool is_inside(wf_location at, uint64_t bytes) {
 
 static bool leaves_array(const wf_machine *m, const pointer_info *info, uint32_t thread) {
   WF_EACH (bound, info->form.bounds)
-    if (wf_depends(m->facts, bound->index) == WF_ON_THREAD &&
-        wf_get(m, bound->index, thread) == bound->length)
-      return true;
+    if (wf_get(m, bound->index, thread) == bound->length) return true;
   return false;
 }
 
 // Accesses stay inside their objects, so a thread whose access does not cannot exist.
-static void blame_shape(wf_machine *m, const wf_op *op, const wf_op *pointer, uint32_t thread) {
-  unsigned depends = wf_depends(m->facts, pointer);
+static void blame_shape(wf_machine *m, const wf_op *op, unsigned depends, uint32_t thread) {
   uint32_t local = thread % m->stride;
   bool guarded = wf_control_of(m->facts, op) & WF_ON_INPUT;
   if (depends & (WF_ON_ARGUMENT | WF_ON_DATA) ||
@@ -147,7 +144,7 @@ static void open_event(recording *self, wf_location at, uint64_t bytes, uint32_t
                              (is_strong(m, self->op, request->flags) ? WF_EVENT_STRONG : 0),
                     .object = at.object,
                     .owner = at.owner,
-                    .threads = {self->kept.at + first, 0},
+                    .threads = {self->kept.at ? self->kept.at + first : NULL, 0},
                     .offsets = self->offsets + first,
                     .values = self->values ? self->values + first : NULL,
                     .samples = self->samples ? self->samples + first : NULL,
@@ -190,9 +187,10 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   wf_location at = locate_thread(self, address, thread);
   bool inside = self->samples ? at.object != NULL : is_inside(at, bytes);
   bool shared = at.object && at.object->space == WF_SPACE_SHARED;
-  if (m->launch->stops_at_overrun && shared && (!inside || leaves_array(m, self->info, thread)) &&
-      request->pointer)
-    blame_shape(m, self->op, request->pointer, thread);
+  if (m->launch->stops_at_overrun && shared && leaves_array(m, self->info, thread))
+    blame_shape(m, self->op, WF_ON_THREAD, thread);
+  else if (m->launch->stops_at_overrun && shared && !inside && request->pointer)
+    blame_shape(m, self->op, wf_depends(m->facts, request->pointer), thread);
   if (!inside || !bytes || !wf_set_has(&m->slice->checked, at.object)) return;
   if (self->samples && !shared && !at.object->scratch && self->loaded.rows > MAX_GLOBAL_ROWS) return;
   if (!continues_event(self, at, bytes, thread)) open_event(self, at, bytes, thread);
@@ -204,22 +202,50 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   ++WF_LAST(m->trace->events).threads.count;
 }
 
+static bool is_worth_recording(const wf_machine *m, const wf_object *object, const wf_op *pointer) {
+  bool moves = object->space == WF_SPACE_GLOBAL && wf_depends(m->facts, pointer) & WF_ON_ARGUMENT;
+  return wf_set_has(&m->slice->checked, object) && !(moves && m->launch->skips_moving_global);
+}
+
+// The usual case, in one pass: exact addresses of one size, all inside one object of one block.
+static bool record_all(recording *self, wf_threads threads) {
+  wf_machine *m = self->m;
+  const wf_request *request = self->request;
+  const wf_object *object = self->info->only;
+  if (!object || self->samples || self->values || request->size || m->blocks > 1 || !request->bytes)
+    return false;
+  bool watches_arrays = m->launch->stops_at_overrun && self->info->form.bounds.count;
+  for (uint32_t i = 0; i < threads.count; ++i) {
+    uint64_t address =
+        request->addresses ? request->addresses[i] : wf_get(m, request->pointer, threads.at[i]);
+    self->offsets[i] = (int64_t)(address - object->base);
+    if (!is_inside((wf_location){object, 0, self->offsets[i]}, request->bytes)) return false;
+    if (watches_arrays && leaves_array(m, self->info, threads.at[i])) return false;
+  }
+  open_event(self, (wf_location){object, 0, 0}, request->bytes, threads.at[0]);
+  WF_LAST(m->trace->events).threads = threads;
+  return true;
+}
+
 void wf_record(wf_machine *m, const wf_op *op, wf_threads threads, wf_request request) {
   static const pointer_info UNKNOWN;
   if (!wf_has_part(m->slice, op, WF_PART_CHECKED) || !threads.count) return;
+  const pointer_info *info = request.pointer ? info_of(m, op, request.pointer) : &UNKNOWN;
+  if (info->only && !is_worth_recording(m, info->only, request.pointer)) return;
   recording self = {.m = m,
                     .op = op,
                     .request = &request,
-                    .info = request.pointer ? info_of(m, op, request.pointer) : &UNKNOWN,
-                    .kept = wf_new_threads(m, threads.count),
+                    .info = info,
                     .offsets = WF_NEW_ARRAY(m->arena, int64_t, threads.count)};
   if (request.rows <= 1 && wf_is_plain_access(op->code)) self.loaded = spread_of(m, self.info, threads.at[0]);
   if (self.loaded.rows) self.samples = WF_NEW_ARRAY(m->arena, int64_t, threads.count);
   bool stores_value = op->code == WF_OP_STORE || op->code == WF_OP_FILL;
   if (stores_value && (wf_has_part(m->slice, op, WF_PART_KEEPS_VALUE) || wf_is_constant(op->args[WF_VALUE])))
     self.values = WF_NEW_ARRAY(m->arena, uint64_t, threads.count);
+  m->trace->steps += 4ULL * threads.count;
+  if (record_all(&self, threads)) return;
+  self.kept = wf_new_threads(m, threads.count);
   for (uint32_t i = 0; i < threads.count && m->trace->ending == WF_END_DONE; ++i)
     record_thread(&self, request.addresses ? request.addresses[i] : wf_get(m, request.pointer, threads.at[i]),
                   threads.at[i]);
-  m->trace->steps += 4ULL * threads.count;
 }

@@ -4,13 +4,14 @@
 
 // A loop whose length the launch decides is cut short after these many iterations.
 enum {
+  TRIPS_STEADY = 2,
   TRIPS_OUTER = 3,
   TRIPS_PLAIN = 6,
   TRIPS_SYNCHRONISING = 12,
   TRIPS_PAIRED = 24,
   TRIPS_FIXED_SYNCHRONISING = 72,
   TRIPS_FIXED = 520,
-  TRIPS_HURRIED = 2,
+  TRIPS_HURRIED = 3,
   HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
   GROUP_STEPS = 4,       // the cost of an operation, apart from its threads
 };
@@ -75,6 +76,7 @@ static const wf_loop_kind *kind_of(const scheduler *self, const wf_loop *loop) {
 
 static uint32_t max_trips(const scheduler *self, const wf_loop *loop) {
   const wf_loop_kind *kind = kind_of(self, loop);
+  if (kind->steady && !kind->paired) return TRIPS_STEADY;
   if (kind->paired) return !kind->open ? UINT32_MAX : kind->nests ? TRIPS_OUTER : TRIPS_PAIRED;
   if (self->m.trace->steps > HURRY_STEPS && (kind->open || self->m.trace->steps > 8ULL * HURRY_STEPS))
     return TRIPS_HURRIED;
@@ -128,7 +130,7 @@ static void cut_loop(scheduler *self, const group *g, const wf_op *condition) {
   const wf_loop *loop = g->block->loop;
   const wf_loop_kind *kind = kind_of(self, loop);
   m->trace->was_cut = true;
-  if (!kind->synchronises || !(kind->open || m->slice->has_async)) return;
+  if (!kind->synchronises || (kind->steady && !kind->paired) || !(kind->open || m->slice->has_async)) return;
   WF_EACH_THREAD (thread, g->threads) wf_add_note(m, WF_LOG_CUT, thread, (wf_note){.loop = loop});
   if (!kind->open || (m->trace->long_exit && !kind->paired)) return;
   int64_t first = self->first_gaps[loop->id], gained = first - gap_of(m, condition, g->threads.at[0]);
