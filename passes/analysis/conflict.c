@@ -98,7 +98,7 @@ static void add_collision(const wf_judge *judge, wf_touch first, wf_touch second
   agreement values = compare_values(judge, first, second, hazard.scope);
   if (values == EQUAL || (values == UNKNOWABLE && first.event->op->code != WF_OP_COPY)) return;
   hazard.traits |= traits | WF_TRAIT_SELF | (values == NOT_COMPUTED ? WF_TRAIT_VALUES_UNKNOWN : 0) |
-                   (values == UNKNOWABLE ? WF_TRAIT_POSSIBLE : 0);
+                   (values == UNKNOWABLE && !first.event->samples ? WF_TRAIT_POSSIBLE | WF_TRAIT_COPIED : 0);
   wf_add_hazard(judge->arena, judge->hazards, &hazard);
 }
 

@@ -34,7 +34,8 @@ void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard
   wf_hazard *known = &hazards->list.at[*slot - 1];
   uint32_t traits = ((known->traits | hazard->traits) & ~OF_ALL) | (known->traits & hazard->traits & OF_ALL);
   uint32_t pending = WF_MIN(known->pending, hazard->pending);
-  if (shift_of(known) != shift_of(hazard)) traits |= WF_TRAIT_UNEVEN;
+  if ((shift_of(known) < 0) != (shift_of(hazard) < 0) || shift_of(hazard) % WF_WARP_SIZE)
+    traits |= WF_TRAIT_UNEVEN;
   if (traits & WF_TRAIT_SELF ? hazard->scope < known->scope : hazard->scope > known->scope) *known = *hazard;
   known->traits = traits;
   known->pending = pending;

@@ -27,9 +27,10 @@ typedef enum wf_trait {
   WF_TRAIT_VALUES_UNKNOWN = 1 << 7, // two stores whose values were not computed
   WF_TRAIT_BETWEEN_ARRAYS = 1 << 8, // carved from dynamic memory at offsets that arguments decide
   WF_TRAIT_FORCED = 1 << 9,         // both sides are under forced comparisons
-  WF_TRAIT_UNEVEN = 1 << 10,        // the two threads are not always the same distance apart
+  WF_TRAIT_UNEVEN = 1 << 10,        // the two threads are not always one lane of two warps, in one order
   WF_TRAIT_MBARRIER = 1 << 11,
   WF_TRAIT_DISTANT = 1 << 12, // a whole iteration of the carrier lies between
+  WF_TRAIT_COPIED = 1 << 20,  // a collision of copies, whose values cannot be known
 } wf_trait;
 
 typedef struct wf_hazard {

@@ -157,16 +157,20 @@ static bool wants_more_threads(search *self) {
 }
 
 static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
+  const wf_hazard *tightest = NULL;
+  uint32_t excess = UINT32_MAX;
   WF_EACH (hazard, hazards->list) {
     uint32_t thread = wf_excess_thread(self->survey, hazard);
-    if (!thread) continue;
-    if (hazard->traits & WF_TRAIT_SELF && self->launch.block[1] == 1) {
-      wf_add_hazard(self->survey->arena, &self->survey->hazards, hazard);
-      self->survey->shape_is_narrowed = true;
-    }
-    return exclude_thread(self, thread);
+    if (!thread || thread >= excess) continue;
+    tightest = hazard;
+    excess = thread;
   }
-  return self->counts_up && wants_more_threads(self);
+  if (!tightest) return self->counts_up && wants_more_threads(self);
+  if (tightest->traits & WF_TRAIT_SELF && self->launch.block[1] == 1) {
+    wf_add_hazard(self->survey->arena, &self->survey->hazards, tightest);
+    self->survey->shape_is_narrowed = true;
+  }
+  return exclude_thread(self, excess);
 }
 
 // Returns whether there is another launch to try.

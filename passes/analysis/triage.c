@@ -48,21 +48,33 @@ static uint32_t local_thread(const wf_hazard *hazard, const wf_side *side) {
   return side->thread % wf_block_stride(hazard->launch);
 }
 
+static bool has_loaded_index(const wf_hazard *hazard) {
+  return hazard->traits & WF_TRAIT_POSSIBLE && !(hazard->traits & WF_TRAIT_COPIED);
+}
+
 uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
   const wf_facts *facts = survey->slice->facts;
   const wf_object *object = hazard->first.object;
-  if (survey->shape_is_known || hazard->lack != WF_LACK_EDGE || hazard->traits & WF_TRAIT_POSSIBLE) return 0;
-  if (!hazard->first.writes || !hazard->second.writes || moves_with_inputs(facts, hazard)) return 0;
-  uint32_t a = local_thread(hazard, &hazard->first), b = local_thread(hazard, &hazard->second),
-           far = WF_MAX(a, b);
   bool bounded = facts->program->annotations.max_threads && hazard->launch->block[1] == 1;
-  if (bounded || hazard->scope != WF_SCOPE_BLOCK || hazard->traits & WF_TRAIT_IN_WARP) return 0;
-  unsigned depends = wf_depends(facts, hazard->first.address) | wf_control_of(facts, hazard->first.op);
-  if (hazard->traits & WF_TRAIT_SELF) return depends & WF_ON_DATA ? 0 : far / WF_WARP_SIZE * WF_WARP_SIZE;
-  // Two stores a fixed number of warps apart fill neighbouring arrays, which a larger block would overrun.
-  uint32_t shift = far - WF_MIN(a, b);
-  bool unsized = object->dynamic || object->space == WF_SPACE_GLOBAL;
-  return unsized && !(hazard->traits & WF_TRAIT_UNEVEN) && shift % WF_WARP_SIZE == 0 ? shift : 0;
+  if (survey->shape_is_known || bounded || has_loaded_index(hazard) || !hazard->first.writes ||
+      !hazard->second.writes)
+    return 0;
+  if (hazard->scope != WF_SCOPE_BLOCK ||
+      hazard->traits & (WF_TRAIT_IN_WARP | WF_TRAIT_BETWEEN_ARRAYS | WF_TRAIT_MBARRIER))
+    return 0;
+  uint32_t a = local_thread(hazard, &hazard->first), b = local_thread(hazard, &hazard->second);
+  uint32_t excess = WF_MAX(a, b) / WF_WARP_SIZE * WF_WARP_SIZE;
+  unsigned depends = wf_depends(facts, hazard->first.address) | wf_depends(facts, hazard->second.address);
+  bool moves = moves_with_inputs(facts, hazard);
+  if (hazard->traits & WF_TRAIT_SELF)
+    return moves || (depends | wf_control_of(facts, hazard->first.op)) & WF_ON_DATA ? 0 : excess;
+  // Two stores whole warps apart fill neighbouring arrays, which a larger block would overrun.
+  bool unsized = object->dynamic || (object->space == WF_SPACE_GLOBAL && !moves);
+  bool even = !(hazard->traits & WF_TRAIT_UNEVEN) && a % WF_WARP_SIZE == b % WF_WARP_SIZE;
+  return unsized && even && !(depends & WF_ON_SHAPE && !(depends & WF_ON_DATA)) &&
+                 hazard->lack <= WF_LACK_WAIT
+             ? excess
+             : 0;
 }
 
 static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf_hazard *hazard) {
@@ -106,7 +118,7 @@ static bool discredits_launch(const wf_survey *survey, wf_purpose purpose, const
   bool overlaps = (both_write && hazard->first.offset != hazard->second.offset) ||
                   is_misaligned(&hazard->first) || is_misaligned(&hazard->second);
   if (purpose == WF_PURPOSE_PATHS && overlaps && moves_with_inputs(survey->slice->facts, hazard)) return true;
-  if (!(hazard->traits & WF_TRAIT_SELF) || hazard->traits & WF_TRAIT_POSSIBLE) return false;
+  if (!(hazard->traits & WF_TRAIT_SELF) || has_loaded_index(hazard)) return false;
   bool shifted = local_thread(hazard, &hazard->first) != local_thread(hazard, &hazard->second);
   return hazard->scope == WF_SCOPE_GRID ? shifted && !survey->shape_is_known
                                         : moves_with_inputs(survey->slice->facts, hazard);
