@@ -1,7 +1,7 @@
 // Asynchronous copies, the groups that they are waited for in, and fences.
 #include "analysis/machine/machine.h"
 
-enum { MIN_TENSOR_BYTES = 16, TICKETS_WITH_WORK = 2 };
+enum { MIN_TENSOR_BYTES = 16, TICKETS_WITH_WORK = 4 };
 
 static wf_request request_for(const wf_op *op, wf_role role) {
   uint32_t flags = op->flags & WF_TENSOR_MAP ? WF_EVENT_UNSIZED : 0;

@@ -6,11 +6,12 @@
 enum {
   TRIPS_STEADY = 2,
   TRIPS_OUTER = 3,
+  TRIPS_TILES = 6, // enough to come back to an accumulator
   TRIPS_PLAIN = 6,
   TRIPS_SYNCHRONISING = 12,
   TRIPS_PAIRED = 24,
   TRIPS_FIXED_SYNCHRONISING = 72,
-  TRIPS_FIXED = 520,
+  TRIPS_FIXED = 4100,
   TRIPS_HURRIED = 3,
   HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
   GROUP_STEPS = 4,       // the cost of an operation, apart from its threads
@@ -77,7 +78,11 @@ static const wf_loop_kind *kind_of(const scheduler *self, const wf_loop *loop) {
 static uint32_t max_trips(const scheduler *self, const wf_loop *loop) {
   const wf_loop_kind *kind = kind_of(self, loop);
   if (kind->steady && !kind->paired) return TRIPS_STEADY;
-  if (kind->paired) return !kind->open ? UINT32_MAX : kind->nests ? TRIPS_OUTER : TRIPS_PAIRED;
+  if (kind->paired)
+    return !kind->open                      ? UINT32_MAX
+           : !kind->nests                   ? TRIPS_PAIRED
+           : self->m.program->tensor_memory ? TRIPS_TILES
+                                            : TRIPS_OUTER;
   if (self->m.trace->steps > HURRY_STEPS && (kind->open || self->m.trace->steps > 8ULL * HURRY_STEPS))
     return TRIPS_HURRIED;
   if (!kind->open) return kind->synchronises ? TRIPS_FIXED_SYNCHRONISING : TRIPS_FIXED;
