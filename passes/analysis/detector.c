@@ -92,7 +92,7 @@ static cell *cell_at(detector *self, const wf_event *event, area *place, int64_t
     uint64_t *page = wf_map_slot(&self->arena, &self->pages, key);
     if (!*page) *page = (uintptr_t)WF_NEW_ARRAY(&self->arena, cell, PAGE_CELLS);
     self->last_key = key;
-    self->last_page = (cell *)(uintptr_t)*page; // NOLINT(performance-no-int-to-ptr)
+    self->last_page = (cell *)(uintptr_t)*page;
   }
   return &self->last_page[(uint64_t)index % PAGE_CELLS];
 }

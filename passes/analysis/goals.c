@@ -35,9 +35,25 @@ static bool chooses_value(const wf_slice *slice, const wf_block *branch) {
   WF_EACH (join, wf_flow_of(&slice->facts->flow, branch)->joins)
     WF_EACH (phi, (*join)->phis)
       if (wf_has_part(slice, *phi, WF_PART_RUNS) && (*phi)->bits > 1 &&
-          wf_depends(slice->facts, *phi) & WF_ON_THREAD)
+          (wf_depends(slice->facts, *phi) & WF_ON_THREAD ||
+           wf_may_point_into(slice->facts, *phi, WF_SPACE_SHARED)))
         return true;
   return false;
+}
+
+// The same choice without a branch, between two indices or two arrays.
+static wf_goal **find_choices(wf_arena *arena, const wf_slice *slice) {
+  const wf_facts *facts = slice->facts;
+  wf_goal **choices = WF_NEW_ARRAY(arena, wf_goal *, facts->count);
+  WF_EACH (entry, facts->program->ops) {
+    const wf_op *op = *entry;
+    if (op->code != WF_OP_SELECT || slice->has_counts || wf_depends(facts, op->args[0]) != WF_ON_ARGUMENT)
+      continue;
+    if (!(wf_depends(facts, op) & WF_ON_THREAD) && !wf_may_point_into(facts, op, WF_SPACE_SHARED)) continue;
+    choices[op->id] = WF_NEW_ARRAY(arena, wf_goal, 2);
+    choices[op->id][0].wanted = choices[op->id][1].wanted = true;
+  }
+  return choices;
 }
 
 wf_coverage wf_set_goals(wf_arena *arena, const wf_slice *slice) {
@@ -46,6 +62,7 @@ wf_coverage wf_set_goals(wf_arena *arena, const wf_slice *slice) {
   wf_coverage coverage = {.blocks = WF_NEW_ARRAY(arena, wf_goal, program->blocks.count),
                           .skips = WF_NEW_ARRAY(arena, wf_goal, program->loops.count),
                           .accessed = WF_NEW_ARRAY(arena, bool, facts->count)};
+  coverage.choices = find_choices(arena, slice);
   const uint8_t *effects = dominated_effects(arena, slice);
   WF_EACH (entry, program->blocks) {
     const wf_block *block = *entry;
@@ -94,6 +111,8 @@ wf_launch *wf_grant_wishes(wf_arena *arena, const wf_program *program, wf_covera
   granting self = {.arena = arena};
   for (uint32_t i = 0; i < program->blocks.count; ++i) grant(&self, program, &coverage->blocks[i]);
   for (uint32_t i = 0; i < program->loops.count; ++i) grant(&self, program, &coverage->skips[i]);
+  for (uint32_t i = 0; i < 2 * program->ops.count; ++i)
+    if (coverage->choices[i / 2]) grant(&self, program, &coverage->choices[i / 2][i % 2]);
   return self.base ? wf_copy(arena, &self.launch, sizeof self.launch) : NULL;
 }
 

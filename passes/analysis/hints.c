@@ -1,12 +1,14 @@
 #include "analysis/hints.h"
 
 #include "analysis/launch.h"
+#include "support/math.h"
 
 // Slopes are by thread index, then by block index, then by iteration.
 enum {
   BLOCK_AXES = 3,
   LOOP_AXIS = 6,
   AXES = 7,
+  MAX_RING = 64,
   MIN_TILE = 4,
   MIN_STEP = 8,
   MAX_SLOPE = 1 << 30,
@@ -116,7 +118,8 @@ static bool only_numbers_threads(const wf_slice *slice, unsigned axis) {
   return true;
 }
 
-static void note_uses(wf_hints *hints, const wf_facts *facts, const wf_op *op) {
+static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
+  const wf_facts *facts = slice->facts;
   unsigned a = wf_depends(facts, op->args[0]), b = wf_depends(facts, op->args[1]);
   bool mixes = op->code == WF_OP_AND || op->code == WF_OP_XOR,
        divides = op->code >= WF_OP_UDIV && op->code <= WF_OP_SREM;
@@ -129,13 +132,15 @@ static void note_uses(wf_hints *hints, const wf_facts *facts, const wf_op *op) {
                           ((shifts || divides) && of_argument && op->args[0]->code == WF_OP_PHI &&
                            wf_is_header(op->args[0]->block));
   hints->shifts |= shifts && by_argument;
-  hints->rings |=
-      (mixes || divides) && a & WF_ON_ITERATION && !(a & WF_ON_THREAD) && wf_is_constant(op->args[1]);
+  if (!(mixes || divides) || !(a & WF_ON_ITERATION) || a & WF_ON_THREAD || !wf_is_constant(op->args[1]))
+    return;
+  bool wraps = (op->code == WF_OP_AND || op->code >= WF_OP_UREM) && op->args[1]->number <= MAX_RING &&
+               op->block->loop && slice->loops[op->block->loop->id].open;
+  hints->ring = WF_MAX(hints->ring, wraps ? (unsigned)op->args[1]->number + (op->code == WF_OP_AND) : 2);
 }
 
 wf_hints wf_find_hints(const wf_slice *slice) {
-  const wf_facts *facts = slice->facts;
-  const wf_program *program = facts->program;
+  const wf_program *program = slice->facts->program;
   wf_hints hints = {.limits = {WF_MAX_BLOCK_THREADS, 1, 1}};
   bool reads_z = wf_reads_special(program, WF_THREAD_Z), uses_z = reads_z && !only_numbers_threads(slice, 2);
   if (uses_z) hints.limits[2] = WF_MAX_BLOCK_THREADS;
@@ -143,6 +148,6 @@ wf_hints wf_find_hints(const wf_slice *slice) {
     hints.limits[1] = WF_MAX_BLOCK_THREADS;
   limit_by_strides(&hints, slice);
   WF_EACH (op, program->ops)
-    if (wf_is_arithmetic((*op)->code) && wf_has_part(slice, *op, WF_PART_RUNS)) note_uses(&hints, facts, *op);
+    if (wf_is_arithmetic((*op)->code) && wf_has_part(slice, *op, WF_PART_RUNS)) note_uses(&hints, slice, *op);
   return hints;
 }

@@ -10,7 +10,7 @@ typedef struct wf_hints {
   unsigned limits[3];
   bool powers_of_two; // an argument serves as a mask, a divisor or the end of a doubling loop
   bool shifts;        // an argument is a shift count
-  bool rings;         // a loop counter picks one of a few buffers
+  unsigned ring;      // the most buffers that a loop counter picks one of, or zero
 } wf_hints;
 
 wf_hints wf_find_hints(const wf_slice *slice);

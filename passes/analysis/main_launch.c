@@ -12,6 +12,7 @@ enum {
   MIN_SCALE = 256,
   PIPELINE_SCALE = 1 << 14, // enough for any ring to wrap
   BLIND_FACTOR = 8,
+  RING_PER_PATIENCE = 6,
 };
 
 static const unsigned CLUSTERS[][3] = {{2, 1, 1}, {1, 1, 1}, {4, 1, 1}, {1, 2, 1}, {2, 2, 1}, {8, 1, 1},
@@ -199,7 +200,7 @@ static void begin(search *self) {
                              .clustered = slice->uses_cluster,
                              .stops_at_overrun = !self->survey->shape_is_known,
                              .powers_of_two = self->survey->hints.powers_of_two,
-                             .patience = 1,
+                             .patience = 1 + self->survey->hints.ring / RING_PER_PATIENCE,
                              .stops_at_long_loop = true};
   if (stated->cluster[0]) memcpy(self->launch.blocks, stated->cluster, sizeof self->launch.blocks);
   fit_cluster(self, 0, 0);

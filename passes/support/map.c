@@ -36,5 +36,5 @@ void wf_map_link(wf_arena *arena, wf_map *map, const void *key, const void *valu
 }
 
 void *wf_map_find(const wf_map *map, const void *key) {
-  return (void *)(uintptr_t)wf_map_get(map, (uintptr_t)key); // NOLINT(performance-no-int-to-ptr)
+  return (void *)(uintptr_t)wf_map_get(map, (uintptr_t)key);
 }

@@ -174,5 +174,7 @@ void wf_check_tensor_leaks(wf_machine *m);
 // solver.c
 // Looks for one input whose change gives `value` the result `wanted` for one of the threads.
 bool wf_solve(wf_machine *m, const wf_op *value, wf_threads threads, uint64_t wanted, wf_setting *wish);
+// The same for a goal that is still open, once in each launch.
+void wf_make_wish(wf_machine *m, wf_goal *goal, const wf_op *condition, wf_threads threads, uint64_t wanted);
 
 #endif

@@ -132,7 +132,7 @@ static tensor_area all_lanes(uint32_t block, uint64_t address, uint64_t columns)
 static void move(wf_machine *m, const wf_op *op, wf_threads warp, uint32_t block) {
   uint64_t address = wf_get(m, op->args[WF_ADDRESS], warp.at[0]),
            rows = WF_MIN(op->args[WF_COUNT]->number / ROW_LANES, 2);
-  uint64_t row = warp.at[0] / WF_WARP_SIZE % 4 * 2 + (rows == 1 ? (address >> 16) / ROW_LANES % 2 : 0);
+  uint64_t row = warp.at[0] / WF_WARP_SIZE % 4 * 2ULL + (rows == 1 ? (address >> 16) / ROW_LANES % 2 : 0);
   touch(m, op, warp, (tensor_area){block, row, rows, address & UINT16_MAX, op->number},
         op->flags & WF_WRITES ? WF_EVENT_WRITES : 0);
 }

@@ -11,8 +11,7 @@ struct wf_mbarrier {
 };
 
 static wf_mbarrier *find(const wf_machine *m, uint64_t address) {
-  wf_mbarrier *bar = (wf_mbarrier *)(uintptr_t)wf_map_get(
-      &m->mbarriers, address & UINT32_MAX); // NOLINT(performance-no-int-to-ptr)
+  wf_mbarrier *bar = (wf_mbarrier *)(uintptr_t)wf_map_get(&m->mbarriers, address & UINT32_MAX);
   return bar && bar->phase ? bar : NULL;
 }
 

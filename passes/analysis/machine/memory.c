@@ -17,7 +17,7 @@ typedef struct global_word {
 static void *slot_at(wf_machine *m, wf_map *map, uint64_t key, size_t size) {
   uint64_t *slot = wf_map_slot(m->arena, map, key >> 1);
   if (!*slot) *slot = (uintptr_t)wf_alloc(m->arena, size);
-  return (void *)(uintptr_t)*slot; // NOLINT(performance-no-int-to-ptr)
+  return (void *)(uintptr_t)*slot;
 }
 
 static uint64_t key_of(wf_location at, uint64_t address) {

@@ -42,7 +42,7 @@ static const pointer_info *info_of(wf_machine *m, const wf_op *op, const wf_op *
     *info = (pointer_info){only_object(m, pointer), wf_decompose_address(m->arena, m->facts, op, pointer)};
     *slot = (uintptr_t)info;
   }
-  return (const pointer_info *)(uintptr_t)*slot; // NOLINT(performance-no-int-to-ptr)
+  return (const pointer_info *)(uintptr_t)*slot;
 }
 
 // The part of an address that loaded data decides.
@@ -207,6 +207,12 @@ static bool is_worth_recording(const wf_machine *m, const wf_object *object, con
   return wf_set_has(&m->slice->checked, object) && !(moves && m->launch->skips_moving_global);
 }
 
+static uint64_t requested_address(const recording *self, wf_threads threads, uint32_t index) {
+  const wf_request *request = self->request;
+  return request->addresses ? request->addresses[index]
+                            : wf_get_or(self->m, request->pointer, threads.at[index], 0);
+}
+
 // The usual case, in one pass: exact addresses of one size, all inside one object of one block.
 static bool record_all(recording *self, wf_threads threads) {
   wf_machine *m = self->m;
@@ -216,8 +222,7 @@ static bool record_all(recording *self, wf_threads threads) {
     return false;
   bool watches_arrays = m->launch->stops_at_overrun && self->info->form.bounds.count;
   for (uint32_t i = 0; i < threads.count; ++i) {
-    uint64_t address =
-        request->addresses ? request->addresses[i] : wf_get(m, request->pointer, threads.at[i]);
+    uint64_t address = requested_address(self, threads, i);
     self->offsets[i] = (int64_t)(address - object->base);
     if (!is_inside((wf_location){object, 0, self->offsets[i]}, request->bytes)) return false;
     if (watches_arrays && leaves_array(m, self->info, threads.at[i])) return false;
@@ -246,6 +251,5 @@ void wf_record(wf_machine *m, const wf_op *op, wf_threads threads, wf_request re
   if (record_all(&self, threads)) return;
   self.kept = wf_new_threads(m, threads.count);
   for (uint32_t i = 0; i < threads.count && m->trace->ending == WF_END_DONE; ++i)
-    record_thread(&self, request.addresses ? request.addresses[i] : wf_get(m, request.pointer, threads.at[i]),
-                  threads.at[i]);
+    record_thread(&self, requested_address(&self, threads, i), threads.at[i]);
 }

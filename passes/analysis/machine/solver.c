@@ -120,3 +120,9 @@ bool wf_solve(wf_machine *m, const wf_op *value, wf_threads threads, uint64_t wa
   wf_arena_free(&self.arena);
   return solved;
 }
+
+void wf_make_wish(wf_machine *m, wf_goal *goal, const wf_op *condition, wf_threads threads, uint64_t wanted) {
+  if (!goal->wanted || goal->reached || goal->wish.op || goal->base == m->launch) return;
+  goal->base = m->launch;
+  wf_solve(m, condition, threads, wanted, &goal->wish);
+}

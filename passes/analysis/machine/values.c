@@ -71,6 +71,12 @@ static uint8_t raw_result(const wf_machine *m, const wf_op *op) {
 static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) {
   wf_register *reg = &m->registers[op->id];
   const operand in[3] = {operand_of(m, op->args[0]), operand_of(m, op->args[1]), operand_of(m, op->args[2])};
+  wf_goal *ways = op->code == WF_OP_SELECT && m->coverage ? m->coverage->choices[op->id] : NULL;
+  if (ways) {
+    bool taken = wf_get(m, op->args[0], threads.at[0]);
+    ways[taken].reached = true;
+    wf_make_wish(m, &ways[!taken], op->args[0], threads, !taken);
+  }
   reg->raw = raw_result(m, op);
   if (reg->forced || !(in[0].mask | in[1].mask | in[2].mask)) {
     uint64_t value = wf_compute(op->code, op->bits, op->variant, *in[0].at, *in[1].at, *in[2].at);

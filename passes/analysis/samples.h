@@ -1,0 +1,17 @@
+// Runs launches on behalf of a survey, and keeps those that count.
+#ifndef WF_ANALYSIS_SAMPLES_H
+#define WF_ANALYSIS_SAMPLES_H
+
+#include "analysis/survey.h"
+
+// A launch that cannot finish breaks a precondition of the kernel's, and is left out.
+void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose);
+// For a launch that has been run already. Returns wf_triage's answer.
+bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose, const wf_hazards *found);
+// Keeps one fault for each operation.
+void wf_add_survey_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, const char *text);
+
+// The launch with a block that is cheaper to run, if the kernel leaves the shape open.
+wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch);
+
+#endif
