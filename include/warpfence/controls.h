@@ -34,12 +34,12 @@ namespace detail {
 // The plugin empties `cluster_guard`. Without the plugin the call reaches the backend and stops the build.
 __device__ void cluster_dims_need_the_plugin()
     __attribute__((error("WARPFENCE_CLUSTER_DIMS needs -fpass-plugin=libwarpfence.so")));
-template <int> __device__ void cluster_guard() { cluster_dims_need_the_plugin(); }
+template <int> __device__ __attribute__((used)) void cluster_guard() { cluster_dims_need_the_plugin(); }
 } // namespace detail
 } // namespace warpfence
 #define WARPFENCE_CLUSTER_DIMS(x, y, z)                                                                      \
   WARPFENCE_DETAIL_ATTRIBUTE("warpfence.cluster", (int)(x), (int)(y), (int)(z),                              \
-                             &::warpfence::detail::cluster_guard<0>)
+                             +::warpfence::detail::cluster_guard<0>)
 #elif defined(__NVCC__)
 #define WARPFENCE_CLUSTER_DIMS(x, y, z) __cluster_dims__(x, y, z)
 #else

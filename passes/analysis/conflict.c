@@ -19,6 +19,16 @@ static wf_side side_of(wf_touch touch, uint32_t thread) {
                    thread,    writes(event)};
 }
 
+// The relay counts if it follows the first access in the same iteration.
+static const wf_op *relay_of(const wf_trace *trace, const wf_gap *gap) {
+  if (!gap->relay) return NULL;
+  wf_moment from = trace->moments.at[gap->from], relay = trace->moments.at[gap->relay];
+  int order = 0;
+  bool follows =
+      !wf_carrying_loop(from.iteration, relay.iteration, &order) && from.op->order < relay.op->order;
+  return follows ? relay.op : NULL;
+}
+
 static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch second, const wf_gap *gap) {
   const wf_trace *trace = judge->trace;
   const wf_event *a = first.event, *b = second.event;
@@ -33,6 +43,7 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
                       .from = from.op,
                       .until = until.op,
                       .carrier = wf_carrying_loop(from.iteration, until.iteration, &order),
+                      .relay = relay_of(trace, gap),
                       .pending = gap->pending};
   if (hazard.scope == WF_SCOPE_WARP) hazard.traits |= WF_TRAIT_IN_WARP;
   if (a->samples || b->samples) hazard.traits |= WF_TRAIT_POSSIBLE;
@@ -91,11 +102,23 @@ static bool share_index(wf_touch first, wf_touch second) {
   return shared != 0;
 }
 
+// As in `++bins[j]`. Threads that read one old value store one new one, and an update is lost.
+static bool is_increment(const wf_op *store) {
+  const wf_op *value = store->args[WF_VALUE];
+  if (store->code != WF_OP_STORE || !value || (value->code != WF_OP_ADD && value->code != WF_OP_FADD))
+    return false;
+  for (unsigned i = 0; i < 2; ++i)
+    if (value->args[i]->code == WF_OP_LOAD && value->args[i]->args[WF_ADDRESS] == store->args[WF_ADDRESS])
+      return true;
+  return false;
+}
+
 static void add_collision(const wf_judge *judge, wf_touch first, wf_touch second, uint32_t a, uint32_t b,
                           uint32_t traits) {
-  wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, 0, false};
+  wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, 0, false, 0};
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
-  agreement values = compare_values(judge, first, second, hazard.scope);
+  bool loses_updates = first.event->samples && is_increment(first.event->op);
+  agreement values = loses_updates ? DIFFERENT : compare_values(judge, first, second, hazard.scope);
   if (values == EQUAL || (values == UNKNOWABLE && first.event->op->code != WF_OP_COPY)) return;
   hazard.traits |= traits | WF_TRAIT_SELF | (values == NOT_COMPUTED ? WF_TRAIT_VALUES_UNKNOWN : 0) |
                    (values == UNKNOWABLE && !first.event->samples ? WF_TRAIT_POSSIBLE | WF_TRAIT_COPIED : 0);
@@ -130,7 +153,7 @@ static bool is_beside_the_point(const wf_trace *trace, wf_touch first, wf_touch 
 // A group that had to wait can be overtaken by later statements. The program's order is the one that counts.
 static void restore_program_order(wf_hazard *hazard) {
   if (!(hazard->traits & WF_TRAIT_BACKWARDS) || hazard->lack != WF_LACK_EDGE ||
-      hazard->from != hazard->first.op)
+      hazard->from != hazard->first.op || hazard->relay)
     return;
   wf_side first = hazard->first;
   hazard->first = hazard->second;

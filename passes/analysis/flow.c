@@ -89,16 +89,16 @@ static void rank_blocks(analysis *self) {
       give_rank(self, *block);
     }
   rank_from(self, 0);
-  // A loop that is never left is given an exit at its header; later and outer loops first.
+  // A loop that is never left is given an exit at its latch, so that the branches in its body still meet.
+  // Later and outer loops go first.
   for (uint32_t i = self->program->blocks.count; i-- > 0;) {
-    const wf_block *block = self->program->blocks.at[i];
+    wf_block *block = self->program->blocks.at[i];
     if (self->rank[i] || !wf_is_kept(self->flow, block)) continue;
-    wf_block *header = NULL;
-    WF_EACH (next, block->successors)
-      if ((*next)->index <= i && wf_is_kept(self->flow, *next)) header = *next;
-    if (!header) continue;
-    self->exits[header->index] = true;
-    give_rank(self, header);
+    bool is_latch = false;
+    WF_EACH (next, block->successors) is_latch |= (*next)->index <= i && wf_is_kept(self->flow, *next);
+    if (!is_latch) continue;
+    self->exits[i] = true;
+    give_rank(self, block);
     rank_from(self, self->ranked.count - 1);
   }
 }

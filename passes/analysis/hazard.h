@@ -30,7 +30,8 @@ typedef enum wf_trait {
   WF_TRAIT_UNEVEN = 1 << 10,        // the two threads are not always one lane of two warps, in one order
   WF_TRAIT_MBARRIER = 1 << 11,
   WF_TRAIT_DISTANT = 1 << 12, // a whole iteration of the carrier lies between
-  WF_TRAIT_COPIED = 1 << 20,  // a collision of copies, whose values cannot be known
+  WF_TRAIT_COPIED = 1 << 13,  // a collision of copies, whose values cannot be known
+  WF_TRAIT_RELAYED = 1 << 14, // it stands for the stretch up to another hazard's relay
 } wf_trait;
 
 typedef struct wf_hazard {
@@ -42,6 +43,7 @@ typedef struct wf_hazard {
   uint32_t traits;
   const wf_op *from, *until; // the remedy goes after the one and before the other
   const wf_loop *carrier;    // whose back edge lies between those, or null
+  const wf_op *relay;        // where another lane of the first thread's warp signals the second, or null
   uint32_t pending;
 } wf_hazard;
 

@@ -101,7 +101,7 @@ static completion find_completion(question *q, uint32_t thread) {
 }
 
 static wf_gap gap(const question *q, wf_lack lack, uint32_t thread, uint32_t from, uint32_t until) {
-  return (wf_gap){lack, from, until, thread, q->at.thread, 0, false};
+  return (wf_gap){lack, from, until, thread, q->at.thread, 0, false, 0};
 }
 
 // The time at which `thread` last handed over to the observer.
@@ -237,6 +237,17 @@ static bool was_cut_since(const question *q, uint32_t thread) {
   return cut && cut->time < q->at.time && wf_loop_contains(cut->loop, q->first->op->block);
 }
 
+static wf_gap missing_edge(const question *q, completion done) {
+  wf_gap result = gap(q, WF_LACK_EDGE, done.thread, done.time, q->at.time);
+  uint32_t first = done.thread / WF_WARP_SIZE * WF_WARP_SIZE;
+  if (q->at.thread - first < WF_WARP_SIZE) return result;
+  for (uint32_t lane = first; lane < first + WF_WARP_SIZE && !result.relay; ++lane) {
+    uint32_t known = wf_known_time(q->at.view, lane);
+    if (known > done.time) result.relay = known;
+  }
+  return result;
+}
+
 static wf_gap gap_from(question *q, uint32_t thread) {
   completion done = {thread, q->first->time, true, false};
   if (wf_queue_of(q->first) == WF_QUEUES || is_pipelined(q))
@@ -244,7 +255,7 @@ static wf_gap gap_from(question *q, uint32_t thread) {
   else
     done = find_completion(q, thread);
   if (!done.time) return missing_wait(q, thread);
-  if (!done.known) return gap(q, WF_LACK_EDGE, done.thread, done.time, q->at.time);
+  if (!done.known) return missing_edge(q, done);
   if (!q->second) return (wf_gap){0};
   if (q->first->flags & WF_EVENT_WRITES && q->second->op->flags & WF_NON_COHERENT)
     return gap(q, WF_LACK_COHERENCE, thread, q->first->time, q->at.time);
@@ -301,7 +312,7 @@ wf_gap wf_find_start_gap(const wf_trace *trace, const wf_event *event) {
     bool started = count_before(trace, WF_LOG_CLUSTER_WAIT, thread, event->time);
     for (uint32_t other = owner; !started && other < owner + trace->stride; ++other)
       started = wf_known_time(event->views[thread], other);
-    if (!started) return (wf_gap){WF_LACK_START, 0, event->time, owner, thread, 0, false};
+    if (!started) return (wf_gap){WF_LACK_START, 0, event->time, owner, thread, 0, false, 0};
   }
   return (wf_gap){0};
 }
@@ -311,7 +322,10 @@ static wf_gap gap_to_exit(question *q, uint32_t thread) {
   const wf_event *event = q->first;
   if (wf_queue_of(event) != WF_QUEUES) return gap_from(q, thread);
   bool awaited = event->phase && event->phase->seen && event->phase->seen[q->at.thread];
-  if (awaited || cluster_barrier_between(q, thread, event->time) || knows(q, thread, event->time))
+  // A store may still be on its way after a relaxed barrier.
+  bool stores = event->flags & WF_EVENT_WRITES && !(event->flags & WF_EVENT_MBARRIER);
+  if (awaited || (!stores && cluster_barrier_between(q, thread, event->time)) ||
+      knows(q, thread, event->time))
     return (wf_gap){0};
   return gap(q, WF_LACK_EDGE, thread, event->time, q->at.time);
 }

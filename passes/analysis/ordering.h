@@ -26,6 +26,7 @@ typedef struct wf_gap {
   uint32_t first_thread, second_thread;
   uint32_t pending; // groups that a wait may leave in flight
   bool uncommitted;
+  uint32_t relay; // when another lane of the first thread's warp handed over, or zero
 } wf_gap;
 
 // Consecutive threads of an event that touch the same bytes.

@@ -1,16 +1,7 @@
 #include "analysis/uniformity.h"
 
-#include "model/compute.h"
-
-// A kernel that divides `blockIdx.x * blockDim.x + threadIdx.x` by the warp size is launched with whole
-// warps.
-enum { MAX_PATTERN_DEPTH = 64, WHOLE_WARPS = 3 * WF_WARP_SIZE, SOME_BLOCK = 3 };
-
-struct wf_pattern {
-  uint64_t *values; // by thread; null if the value is no function of the launch's indices
-  bool tried;
-  bool guessed; // it rests on a stand-in for the block's size or index
-};
+#include "analysis/patterns.h"
+#include "support/math.h"
 
 typedef struct analysis {
   wf_uniformity *result;
@@ -21,86 +12,6 @@ typedef struct analysis {
 } analysis;
 
 static uint32_t thread_count(const wf_uniformity *self) { return wf_volume(self->launch.block); }
-
-static unsigned level_of_values(const wf_uniformity *self, const uint64_t *values) {
-  unsigned level = WF_LEVEL_BLOCK;
-  for (uint32_t thread = 1; thread < thread_count(self); ++thread)
-    if (values[thread] != values[thread - 1]) level = WF_MIN(level, (unsigned)__builtin_ctz(thread));
-  return level;
-}
-
-static const struct wf_pattern *pattern_of(const wf_uniformity *self, const wf_op *op, unsigned depth);
-
-static void fill_leaf(const wf_uniformity *self, const wf_op *op, struct wf_pattern *pattern) {
-  unsigned depends = wf_depends(self->facts, op);
-  bool sizes_block =
-      op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_SIZE_X && op->variant <= WF_BLOCK_SIZE_Z;
-  bool stands_in =
-      sizes_block && !self->shape_is_known && self->shape_is_certain && op->variant == WF_BLOCK_SIZE_X;
-  if (depends && depends != WF_ON_THREAD && depends != WF_ON_BLOCK && !sizes_block) return;
-  pattern->guessed = depends == WF_ON_BLOCK || stands_in || (depends && !self->shape_is_certain);
-  pattern->values = WF_NEW_ARRAY(self->arena, uint64_t, thread_count(self));
-  for (uint32_t t = 0; t < thread_count(self); ++t)
-    pattern->values[t] = wf_is_constant(op)       ? op->number
-                         : depends == WF_ON_BLOCK ? SOME_BLOCK
-                         : stands_in              ? WHOLE_WARPS
-                                                  : wf_special_value(&self->launch, op->variant, 0, t);
-}
-
-static void fill_result(const wf_uniformity *self, const wf_op *op, struct wf_pattern *pattern,
-                        unsigned depth) {
-  const uint64_t *in[3] = {0};
-  for (unsigned i = 0; i < 3 && op->args[i]; ++i) {
-    const struct wf_pattern *operand = pattern_of(self, op->args[i], depth + 1);
-    if (!operand->values) return;
-    in[i] = operand->values;
-    pattern->guessed |= operand->guessed;
-  }
-  pattern->values = WF_NEW_ARRAY(self->arena, uint64_t, thread_count(self));
-  for (uint32_t t = 0; in[0] && t < thread_count(self); ++t)
-    pattern->values[t] =
-        wf_compute(op->code, op->bits, op->variant, in[0][t], in[1] ? in[1][t] : 0, in[2] ? in[2][t] : 0);
-}
-
-static const struct wf_pattern *pattern_of(const wf_uniformity *self, const wf_op *op, unsigned depth) {
-  struct wf_pattern *pattern = &self->patterns[op->id];
-  if (pattern->tried || depth > MAX_PATTERN_DEPTH) return pattern;
-  pattern->tried = true;
-  if (op->code == WF_OP_SHUFFLE && !(op->flags & WF_VALIDITY)) {
-    const struct wf_pattern *offered = pattern_of(self, op->args[WF_VALUE], depth + 1);
-    if (offered->values && level_of_values(self, offered->values) >= WF_LEVEL_WARP) *pattern = *offered;
-  } else if (op->code == WF_OP_CONSTANT || op->code == WF_OP_SPECIAL) {
-    fill_leaf(self, op, pattern);
-  } else if (wf_is_arithmetic(op->code) &&
-             !(wf_depends(self->facts, op) & ~(WF_ON_THREAD | WF_ON_SHAPE | WF_ON_BLOCK))) {
-    fill_result(self, op, pattern, depth);
-  }
-  return pattern;
-}
-
-const uint64_t *wf_values_by_thread(const wf_uniformity *uniformity, const wf_op *op) {
-  const struct wf_pattern *pattern = pattern_of(uniformity, op, 0);
-  return pattern->guessed ? NULL : pattern->values;
-}
-
-// What evaluation over all thread ids shows beyond what the operands do.
-static unsigned evaluated_level(const wf_uniformity *self, const wf_op *op) {
-  bool coarsens = op->code == WF_OP_UDIV || op->code == WF_OP_SDIV || op->code == WF_OP_LSHR ||
-                  op->code == WF_OP_ASHR || op->code == WF_OP_AND || op->code == WF_OP_SPECIAL;
-  if (!(wf_depends(self->facts, op) & WF_ON_THREAD) || !(coarsens || op->code == WF_OP_SUB || op->bits == 1))
-    return 0;
-  const struct wf_pattern *pattern = pattern_of(self, op, 0);
-  if (!pattern->values) return 0;
-  unsigned level = level_of_values(self, pattern->values);
-  if (!pattern->guessed) return level;
-  bool divides = op->code == WF_OP_SPECIAL ||
-                 (coarsens && wf_is_constant(op->args[1]) &&
-                  op->args[1]->number <= (op->code == WF_OP_AND ? UINT64_MAX : WF_WARP_SIZE));
-  return divides && level < WF_LEVEL_BLOCK &&
-                 (self->shape_is_certain || self->launch.block[0] == WF_WARP_SIZE)
-             ? WF_MIN(level, WF_LEVEL_WARP)
-             : 0;
-}
 
 static void lower(analysis *self, uint8_t *level, unsigned to) {
   self->changed |= to < *level;
@@ -184,7 +95,7 @@ static void visit_op(analysis *self, const wf_op *op) {
             WF_MIN(WF_MIN(level, result->audiences[op->block->index].level),
                    contents_level(self, op->args[WF_SOURCE])));
   level = is_cluster_index(facts, op) ? WF_LEVEL_CLUSTER : result_level(self, op, level);
-  if (self->wanted[op->id] && level < WF_LEVEL_BLOCK) level = WF_MAX(level, evaluated_level(result, op));
+  if (self->wanted[op->id] && level < WF_LEVEL_BLOCK) level = WF_MAX(level, wf_evaluated_level(result, op));
   lower(self, &result->levels[op->id], level);
 }
 
@@ -313,7 +224,7 @@ wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, con
                             known,
                             top_levels(arena, facts->count),
                             WF_NEW_ARRAY(arena, wf_audience, program->blocks.count),
-                            WF_NEW_ARRAY(arena, struct wf_pattern, facts->count)};
+                            wf_new_patterns(arena, facts)};
   if (!known && flat)
     result->launch.block[0] =
         program->annotations.max_threads ? program->annotations.max_threads : WF_MAX_BLOCK_THREADS;

@@ -45,9 +45,6 @@ static inline const wf_audience *wf_audience_of(const wf_uniformity *uniformity,
 // The outermost branch that controls the block and is below `level`, or null.
 const wf_block *wf_divider_of(const wf_uniformity *uniformity, const wf_block *block, unsigned level);
 
-// The value for each thread, if it is a function of the thread index alone; otherwise null.
-const uint64_t *wf_values_by_thread(const wf_uniformity *uniformity, const wf_op *op);
-
 static inline bool wf_has_thread(const wf_thread_set *set, uint32_t thread) {
   return set->lanes[thread / WF_WARP_SIZE] >> thread % WF_WARP_SIZE & 1;
 }

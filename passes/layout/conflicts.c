@@ -226,6 +226,7 @@ static bool has_fixed_teams(const wf_usage *usage) {
   WF_EACH (step, usage->timeline.steps) {
     const wf_op *op = step->op;
     if (!op || op->code != WF_OP_BARRIER || !op->args[WF_COUNT]) continue;
+    if (op->flags & WF_INSERTED) return false; // its operands stand in no block
     const wf_formula *id = wf_value_of(usage->symbolic, op->args[WF_ADDRESS], op->block, false);
     if (op->variant == WF_BARRIER_ARRIVE || !wf_is_steady(id) || (team && id != team)) return false;
     team = id;

@@ -87,9 +87,26 @@ static void give_up(lowering *self, const char *what) {
   wf_build_unknown(self->builder, what, self->block->inputs, self->block->input_count, true);
 }
 
+// A constant operand can be part of a qualifier, as in `cta_group::%2`.
+static const char *fill_in_constants(lowering *self, const char *mnemonic) {
+  const char *hole = strchr(mnemonic, '$');
+  if (!hole || !isdigit((unsigned char)hole[1])) return mnemonic;
+  const char *text = "";
+  for (; hole; hole = strchr(mnemonic, '$')) {
+    char *rest = NULL;
+    unsigned long index = strtoul(hole + 1, &rest, 10);
+    if (index >= self->operands.count || !wf_is_constant(self->operands.at[index])) break;
+    text = wf_format(self->arena, "%s%.*s%u", text, (int)(hole - mnemonic), mnemonic,
+                     (unsigned)self->operands.at[index]->number);
+    mnemonic = rest;
+  }
+  return wf_format(self->arena, "%s%s", text, mnemonic);
+}
+
 static bool lower_instruction(lowering *self, const wf_ptx_statement *statement, wf_op *guard) {
-  wf_instruction instruction = {.name = wf_instruction_name(self->arena, statement->mnemonic),
-                                .result_bits = 64};
+  wf_instruction instruction = {
+      .name = wf_instruction_name(self->arena, fill_in_constants(self, statement->mnemonic)),
+      .result_bits = 64};
   const wf_operation *row = wf_find_operation(instruction.name);
   instruction.repeats = self->repeats && row && row->code == WF_OP_MBARRIER_TEST;
   bool has_result = statement->operands.count && (!row || row->ptx_roles[0] == 'r');

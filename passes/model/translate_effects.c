@@ -179,9 +179,10 @@ static void translate_opaque_call(wf_translator *self, LLVMValueRef call, const 
   const char *text = "an indirect call";
   if (callee) {
     bool external = LLVMIsDeclaration(wf_original_global(self->builder.program->workshop, callee));
-    text = wf_format(self->arena,
-                     external ? "the call to '%s', which is defined elsewhere" : "the recursive call to '%s'",
-                     wf_readable_name(self->arena, callee));
+    text =
+        wf_format(self->arena,
+                  external ? "the call to '%s', which is defined elsewhere," : "the recursive call to '%s'",
+                  wf_readable_name(self->arena, callee));
   }
   wf_build_unknown(&self->builder, text, inputs.at, inputs.count, true);
 }

@@ -37,18 +37,8 @@ static unsigned level_for(wf_remedy remedy) {
                                                : WF_LEVEL_BLOCK;
 }
 
-// Whether two threads that share a warp in the samples do so in every launch.
-static bool warps_are_certain(const wf_planner *planner, const wf_hazard *hazard) {
-  const wf_uniformity *all = planner->terrain.all;
-  unsigned depends =
-      wf_depends(planner->facts, hazard->first.address) | wf_depends(planner->facts, hazard->second.address);
-  if (planner->plan->survey->shape_is_narrowed) return false;
-  return all->shape_is_certain || (all->launch.block[0] == WF_WARP_SIZE && !(depends & WF_ON_SHAPE));
-}
-
 static bool is_wide_enough(const wf_planner *planner, wf_remedy remedy, const wf_hazard *hazard) {
-  if (remedy == WF_REMEDY_WARP_BARRIER)
-    return hazard->scope == WF_SCOPE_WARP && warps_are_certain(planner, hazard);
+  if (remedy == WF_REMEDY_WARP_BARRIER) return wf_stays_in_warp(planner, hazard);
   return remedy == WF_REMEDY_CLUSTER_BARRIER ||
          (remedy > WF_REMEDY_WARP_BARRIER && hazard->scope <= WF_SCOPE_BLOCK);
 }
@@ -73,18 +63,31 @@ static uint32_t common_lanes(const wf_audience *audience) {
   return audience->exact && audience->role_level >= WF_LEVEL_WARP ? lanes : 0;
 }
 
-static bool is_relaxed(const wf_hazard *hazard) {
-  return hazard->lack == WF_LACK_START ||
-         (hazard->lack == WF_LACK_EXIT && !hazard->first.writes && hazard->queue == WF_QUEUES);
-}
+// A relaxed arrival shows that a block has started, but not that its accesses are over.
+static bool is_relaxed(const wf_hazard *hazard) { return hazard->lack == WF_LACK_START; }
 
-bool wf_barrier_mends(const wf_planner *planner, const wf_repair *repair, const wf_hazard *hazard) {
+static bool orders(const wf_planner *planner, const wf_repair *repair, const wf_hazard *hazard) {
   if (repair->withdrawn || !is_wide_enough(planner, repair->remedy, hazard)) return false;
   if (repair->ops.at[0]->flags & WF_RELAXED && !is_relaxed(hazard)) return false;
   bool everyone = repair->splits ||
                   !wf_divider_of(planner->terrain.live, repair->place->block, level_for(repair->remedy));
   return wf_covers(planner, hazard, repair->place) &&
          (everyone || holds_both_ends(planner, repair->place, hazard));
+}
+
+// What is missing when one lane signals for its warp: an edge from the other lanes to that one.
+static wf_hazard up_to_relay(wf_hazard hazard) {
+  hazard.until = hazard.relay;
+  hazard.carrier = NULL;
+  hazard.scope = WF_SCOPE_WARP;
+  hazard.traits = WF_TRAIT_RELAYED;
+  return hazard;
+}
+
+bool wf_barrier_mends(const wf_planner *planner, const wf_repair *repair, const wf_hazard *hazard) {
+  if (!hazard->relay || repair->remedy != WF_REMEDY_WARP_BARRIER) return orders(planner, repair, hazard);
+  wf_hazard relayed = up_to_relay(*hazard);
+  return orders(planner, repair, &relayed);
 }
 
 static bool can_split(const wf_planner *planner, const wf_block *divider, const wf_op *place,
@@ -100,11 +103,24 @@ static bool can_split(const wf_planner *planner, const wf_block *divider, const 
   return found;
 }
 
+static bool is_drained(const wf_op *place) {
+  WF_EACH (op, place->block->ops)
+    if ((*op)->code == WF_OP_BARRIER && (*op)->variant == WF_BARRIER_DRAIN) return true;
+  return false;
+}
+
+// Outside a loop a split is cheaper, unless the branch is drained already.
+static bool can_drain(const wf_planner *planner, const wf_block *divider, const wf_op *place) {
+  const wf_op *drain = wf_find_drain(planner, divider);
+  return drain && (place->block->loop || is_drained(drain));
+}
+
 static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *place, unsigned option) {
   wf_remedy remedy = OPTIONS[option].remedy;
   if ((remedy == WF_REMEDY_CLUSTER_BARRIER) != (hazard->scope == WF_SCOPE_CLUSTER) ||
       !is_wide_enough(planner, remedy, hazard))
     return false;
+  if (hazard->traits & WF_TRAIT_RELAYED && remedy != WF_REMEDY_WARP_BARRIER) return false;
   if (wf_was_tried(planner, place, remedy, OPTIONS[option].form) ||
       !wf_is_safe_to_wait(planner, place, remedy))
     return false;
@@ -113,13 +129,15 @@ static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *plac
   const wf_block *divider = wf_divider_of(planner->terrain.live, place->block, level_for(remedy));
   unsigned architecture = planner->program->annotations.architecture;
   bool may_part = divider && (!architecture || architecture >= FIRST_SPLITTING_ARCHITECTURE);
+  bool drains = OPTIONS[option].form == FORM_DRAIN;
+  may_part = may_part && !wf_would_mix_splits(planner, divider, remedy, drains);
   switch (OPTIONS[option].form) {
   case FORM_LANES: return divider && common_lanes(audience) && holds_both_ends(planner, place, hazard);
   case FORM_TILE:
     return divider && audience->level &&
            (hazard->first.thread ^ hazard->second.thread) >> audience->level == 0;
   case FORM_SPLIT: return may_part && can_split(planner, divider, place, remedy);
-  case FORM_DRAIN: return may_part && place->block->loop && wf_find_drain(planner, divider);
+  case FORM_DRAIN: return may_part && can_drain(planner, divider, place);
   default:
     if (remedy != WF_REMEDY_ROLE_BARRIER) return !divider;
     return holds_both_ends(planner, place, hazard) && wf_draft_role_barrier(planner, place, false);
@@ -149,7 +167,7 @@ static uint32_t count_mended(const wf_planner *planner, const wf_hazards *others
 static uint64_t cost_of(const wf_planner *planner, const wf_hazard *hazard, const wf_op *place,
                         unsigned option) {
   uint64_t missed = can_be_missed(planner, hazard, place), drains = OPTIONS[option].form == FORM_DRAIN;
-  uint64_t wider = hazard->scope == WF_SCOPE_WARP && OPTIONS[option].remedy != WF_REMEDY_WARP_BARRIER;
+  uint64_t wider = OPTIONS[option].remedy != WF_REMEDY_WARP_BARRIER && wf_stays_in_warp(planner, hazard);
   return missed << 62 | drains << 61 | wider << 60 | (uint64_t)wf_loop_depth(place->block->loop) << 40 |
          (uint64_t)option << 32;
 }
@@ -206,12 +224,6 @@ static void add_arrival(wf_planner *planner, wf_repair *repair, const wf_hazard 
   wf_add_to_repair(planner, repair, op, place);
 }
 
-static bool is_drained(const wf_op *place) {
-  WF_EACH (op, place->block->ops)
-    if ((*op)->code == WF_OP_BARRIER && (*op)->variant == WF_BARRIER_DRAIN) return true;
-  return false;
-}
-
 static wf_repair *carry_out(wf_planner *planner, const wf_hazard *hazard, choice chosen) {
   wf_remedy remedy = OPTIONS[chosen.option].remedy;
   form shape = OPTIONS[chosen.option].form;
@@ -221,6 +233,7 @@ static wf_repair *carry_out(wf_planner *planner, const wf_hazard *hazard, choice
   const wf_op *drain = shape == FORM_DRAIN ? wf_find_drain(planner, divider) : NULL;
   wf_repair *repair = wf_begin_repair(planner, remedy, chosen.place);
   repair->splits = shape >= FORM_SPLIT;
+  repair->drains = shape == FORM_DRAIN;
   wf_mark_tried(planner, chosen.place, remedy, shape);
   add_arrival(planner, repair, hazard, chosen.place, shape);
   WF_EACH (bypass, bypasses) add_arrival(planner, repair, hazard, *bypass, shape);
@@ -257,8 +270,7 @@ static wf_ops places_in_arm(wf_arena *arena, const wf_planner *planner, const wf
   return places;
 }
 
-wf_repair *wf_place_barrier(wf_planner *planner, const wf_hazard *found, const wf_hazards *others) {
-  wf_hazard hazard = *found;
+static wf_repair *place_between_ends(wf_planner *planner, wf_hazard hazard, const wf_hazards *others) {
   bool opposite = wf_in_opposite_arms(planner, &hazard);
   if (opposite ? !order_arms(&hazard) : hazard.traits & WF_TRAIT_BACKWARDS) return NULL;
   wf_arena arena = {0};
@@ -268,4 +280,9 @@ wf_repair *wf_place_barrier(wf_planner *planner, const wf_hazard *found, const w
   wf_arena_free(&arena);
   if (chosen.place) return carry_out(planner, &hazard, chosen);
   return hazard.scope == WF_SCOPE_CLUSTER ? wf_complete_cluster_barrier(planner, &hazard) : NULL;
+}
+
+wf_repair *wf_place_barrier(wf_planner *planner, const wf_hazard *hazard, const wf_hazards *others) {
+  wf_repair *repair = hazard->relay ? place_between_ends(planner, up_to_relay(*hazard), others) : NULL;
+  return repair ? repair : place_between_ends(planner, *hazard, others);
 }

@@ -95,9 +95,6 @@ static const wf_op *earliest_place(const wf_planner *planner, const wf_repair *r
 bool wf_hoist_arrival(wf_planner *planner, wf_repair *repair) {
   wf_op *arrival = repair->ops.at[0];
   if (repair->splits || repair->ops.count != 2 || !(arrival->flags & WF_ALIGNED)) return false;
-  // A relaxed arrival orders no load, so one that guards an exit stays after the uses of what was loaded.
-  WF_EACH (hazard, repair->mends)
-    if (arrival->flags & WF_RELAXED && hazard->lack == WF_LACK_EXIT) return false;
   const wf_op *place = earliest_place(planner, repair);
   if (!place) return false;
   wf_remove_op(arrival);

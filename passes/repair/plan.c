@@ -96,13 +96,16 @@ static bool round_has_split(const wf_planner *planner) {
   return planner->plan->repairs.count > planner->round_start && WF_LAST(planner->plan->repairs)->splits;
 }
 
+static bool is_exhausted(const campaign *self, const wf_hazard *hazard) {
+  return wf_map_get(&self->attempts, wf_hazard_pair(hazard)) >= MAX_ATTEMPTS;
+}
+
 static void mend(campaign *self, const wf_hazard *hazard, stage now) {
   wf_planner *planner = &self->planner;
   wf_repair *repair =
       now <= STAGE_LIVENESS ? find_barrier(planner, hazard, planner->round_start, NULL) : NULL;
   if (!repair) {
-    if (round_has_split(planner) || wf_map_get(&self->attempts, wf_hazard_pair(hazard)) >= MAX_ATTEMPTS)
-      return;
+    if (round_has_split(planner) || is_exhausted(self, hazard)) return;
     repair = now <= STAGE_LIVENESS ? wf_place_barrier(planner, hazard, &planner->plan->left)
                                    : wf_place_wait_or_fence(planner, hazard);
     if (!repair) return;
@@ -114,23 +117,33 @@ static void mend(campaign *self, const wf_hazard *hazard, stage now) {
   if (wf_job_of(hazard) == WF_JOB_TMEM) planner->plan->survey->rules.strict_tensor = true;
 }
 
+// Rises with the time from a hazard's start to its end. Never zero.
+static uint64_t lateness(const wf_hazard *hazard) {
+  uint64_t turn = hazard->carrier ? UINT16_MAX - wf_loop_depth(hazard->carrier) : 1;
+  return turn << 32 | hazard->until->order;
+}
+
+static uint64_t *soonest_for(wf_arena *arena, wf_map *soonest, const wf_hazard *hazard) {
+  return wf_map_slot(arena, soonest, (uint64_t)hazard->first.op->id << 8 | hazard->lack);
+}
+
 // An access's first hand-over is the one that needs its wait or fence; the later ones then have it.
 static void mend_stage(campaign *self, stage now) {
   wf_arena arena = {0};
   WF_VEC(const wf_hazard *) queue = {0};
-  wf_map first_until = {0};
+  wf_map soonest = {0};
   WF_EACH (hazard, self->planner.plan->left.list) {
     if (stage_of(hazard) != now) continue;
-    uint64_t *until = now >= STAGE_WAITS ? wf_map_slot(&arena, &first_until,
-                                                       (uint64_t)hazard->first.op->id << 8 | hazard->lack)
-                                         : NULL;
-    if (until && *until && *until != hazard->until->id + 1 && hazard->lack != WF_LACK_FENCE_AFTER) continue;
-    bool exhausted = wf_map_get(&self->attempts, wf_hazard_pair(hazard)) >= MAX_ATTEMPTS;
-    if (until && !exhausted) *until = hazard->until->id + 1;
     WF_PUSH(&arena, queue, hazard);
+    if (now < STAGE_WAITS || hazard->lack == WF_LACK_FENCE_AFTER || is_exhausted(self, hazard)) continue;
+    uint64_t *known = soonest_for(&arena, &soonest, hazard);
+    if (!*known || lateness(hazard) < *known) *known = lateness(hazard);
   }
   WF_SORT(queue, compare_hazards);
-  WF_EACH (hazard, queue) mend(self, *hazard, now);
+  WF_EACH (hazard, queue) {
+    uint64_t first = now >= STAGE_WAITS ? *soonest_for(&arena, &soonest, *hazard) : 0;
+    if (!first || first == lateness(*hazard)) mend(self, *hazard, now);
+  }
   wf_arena_free(&arena);
 }
 
@@ -200,6 +213,14 @@ static bool is_no_worse(campaign *self) {
   return good;
 }
 
+// The first barrier of a drained branch holds the drain, which the later ones use too.
+static bool is_relied_on(const wf_plan *plan, const wf_repair *repair) {
+  WF_EACH (other, plan->repairs)
+    if ((*other)->drains && !(*other)->withdrawn && (*other)->ops.count == 1)
+      return repair->drains && repair->ops.count > 1;
+  return false;
+}
+
 // Tries without each repair whose hazard stayed, or needed another attempt.
 static void drop_useless(campaign *self) {
   wf_planner *planner = &self->planner;
@@ -208,7 +229,8 @@ static void drop_useless(campaign *self) {
     wf_repair *repair = *entry;
     if (repair->withdrawn || repair->remedy < WF_REMEDY_WARP_BARRIER || planner->plan->gave_up) continue;
     bool retried = wf_map_get(&self->attempts, wf_hazard_pair(repair->mends.at)) > 1;
-    if (helped(repair, &left) && !retried && !repair->splits) continue;
+    if ((helped(repair, &left) && !retried && !repair->splits) || is_relied_on(planner->plan, repair))
+      continue;
     wf_withdraw(planner->program, repair);
     if (!is_no_worse(self)) wf_restore(planner->program, repair);
   }
@@ -233,7 +255,8 @@ static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_object_set 
   wf_plan *plan = WF_NEW(survey->arena, wf_plan);
   plan->survey = survey;
   const wf_facts *facts = survey->slice->facts;
-  campaign self = {.planner = {survey->arena, plan, facts->program, facts, survey->slice, .racy = *racy},
+  campaign self = {.planner = {survey->arena, plan, facts->program, facts, survey->slice, .racy = *racy,
+                               .warp_proofs = WF_NEW(survey->arena, wf_map)},
                    .jobs = jobs};
   WF_EACH (op, facts->program->ops)
     if ((*op)->flags & WF_MAY_SYNCHRONISE) WF_PUSH(survey->arena, self.unknowns, *op);

@@ -20,6 +20,7 @@ typedef struct wf_repair {
   wf_ops ops;         // inserted, the main one first
   const wf_op *place; // the operation that the main one went before
   bool splits;        // threads meet from several instructions
+  bool drains;        // those that skip it keep arriving after the branch
   bool withdrawn;
   wf_opcode *codes; // of the operations, while it is withdrawn
   WF_VEC(wf_hazard) mends;

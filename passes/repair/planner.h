@@ -2,7 +2,7 @@
 #ifndef WF_REPAIR_PLANNER_H
 #define WF_REPAIR_PLANNER_H
 
-#include "analysis/uniformity.h"
+#include "analysis/patterns.h"
 #include "repair/plan.h"
 
 // What is proven about places. It is worked out again when the hazards change.
@@ -12,8 +12,8 @@ typedef struct wf_terrain {
   const wf_uniformity *all;  // over the whole flow
   bool *skips_block_barrier; // by block: a thread can get here by going round a block barrier
   bool *skips_cluster_barrier;
-  bool *after_spin, *before_signal; // by op id, with no block barrier between
-  bool *cluster_pending;            // by op id: a thread may have arrived and not yet waited
+  bool *holds_up_signal; // by op id: it lies between a wait and a signal that no sample runs together
+  bool *cluster_pending; // by op id: a thread may have arrived and not yet waited
 } wf_terrain;
 
 typedef struct wf_planner {
@@ -27,6 +27,7 @@ typedef struct wf_planner {
   wf_map tried;         // places and remedies
   uint32_t round_start; // the first repair that has not been checked yet
   struct wf_barrier_ids *ids;
+  wf_map *warp_proofs; // by pair of accesses
 } wf_planner;
 
 // terrain.c
@@ -35,6 +36,13 @@ bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards);
 // Whether a barrier for the whole block or cluster can stand here without holding up a signal or pairing
 // with the wrong barrier. Uniformity is a separate question.
 bool wf_is_safe_to_wait(const wf_planner *planner, const wf_op *place, wf_remedy remedy);
+
+// Whether no sample runs this wait for other threads, so that none would show a barrier hang on it.
+bool wf_is_unsampled_wait(const wf_planner *planner, const wf_op *op);
+
+// warps.c
+// Whether the hazard's two threads share a warp in every launch.
+bool wf_stays_in_warp(const wf_planner *planner, const wf_hazard *hazard);
 
 // places.c
 // Whether every path from the hazard's start to its end passes just before `place`.
@@ -71,6 +79,8 @@ wf_op *wf_draft_role_barrier(wf_planner *planner, const wf_op *place, bool claim
 // is no such set, or if the branch holds something that they could be waiting for.
 bool wf_find_bypasses(wf_arena *arena, const wf_planner *planner, const wf_block *divider, const wf_op *place,
                       wf_ops *bypasses);
+// Whether the branch already holds a split of another kind. Its paths would meet the two in different orders.
+bool wf_would_mix_splits(const wf_planner *planner, const wf_block *divider, wf_remedy remedy, bool drains);
 // Where threads that have left `divider`'s region can keep arriving until the others have too, or null.
 const wf_op *wf_find_drain(const wf_planner *planner, const wf_block *divider);
 

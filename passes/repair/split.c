@@ -5,10 +5,9 @@
 static bool may_hold_up(const wf_planner *planner, const wf_op *op, const wf_op *place) {
   bool own_barrier =
       op->flags & WF_INSERTED || (place && op->block == place->block && place->code == WF_OP_CLUSTER_ARRIVE);
-  bool waits = op->code == WF_OP_MBARRIER_TEST || op->code == WF_OP_CLUSTER_WAIT ||
-               op->code == WF_OP_CLUSTER_ARRIVE || (op->code == WF_OP_BARRIER && !op->args[WF_COUNT]) ||
-               op->flags & WF_MAY_SYNCHRONISE;
-  return (waits && !own_barrier && op->code != WF_OP_MBARRIER_TEST) ||
+  bool waits = op->code == WF_OP_CLUSTER_WAIT || op->code == WF_OP_CLUSTER_ARRIVE ||
+               (op->code == WF_OP_BARRIER && !op->args[WF_COUNT]) || op->flags & WF_MAY_SYNCHRONISE;
+  return (waits && !own_barrier) || wf_is_unsampled_wait(planner, op) ||
          (op->block->loop && planner->slice->loops[op->block->loop->id].spins_on_global);
 }
 
@@ -16,6 +15,17 @@ static bool region_may_hold_up(const wf_planner *planner, const wf_block *divide
   WF_EACH (block, wf_flow_of(&planner->terrain.flow, divider)->region)
     WF_EACH (op, (*block)->ops)
       if (may_hold_up(planner, *op, place)) return true;
+  return false;
+}
+
+bool wf_would_mix_splits(const wf_planner *planner, const wf_block *divider, wf_remedy remedy, bool drains) {
+  WF_EACH (entry, planner->plan->repairs) {
+    const wf_repair *repair = *entry;
+    if (repair->withdrawn || !repair->splits || (repair->remedy == remedy && repair->drains == drains))
+      continue;
+    WF_EACH (block, wf_flow_of(&planner->terrain.flow, divider)->region)
+      if (*block == repair->place->block) return true;
+  }
   return false;
 }
 

@@ -84,9 +84,11 @@ static bool *find_skippers(const wf_planner *planner, op_test is_barrier, unsign
   return skips;
 }
 
+typedef bool (*start_test)(const wf_planner *planner, const wf_op *op);
+
 typedef struct spreading {
-  const wf_slice *slice;
-  bool (*starts)(const wf_slice *slice, const wf_op *op);
+  const wf_planner *planner;
+  start_test starts;
   op_test ends;
   bool forward;
 } spreading;
@@ -96,13 +98,14 @@ static bool spread_in_block(const spreading *rule, const wf_block *block, bool s
   for (uint32_t i = 0; i < block->ops.count; ++i) {
     const wf_op *op = block->ops.at[rule->forward ? i : block->ops.count - 1 - i];
     if (rule->forward) marks[op->id] = state;
-    state = (state && !rule->ends(op)) || rule->starts(rule->slice, op);
+    state = (state && !rule->ends(op)) || rule->starts(rule->planner, op);
     if (!rule->forward) marks[op->id] = state;
   }
   return state;
 }
 
-static bool *spread(const wf_planner *planner, spreading rule) {
+static bool *spread(spreading rule) {
+  const wf_planner *planner = rule.planner;
   const wf_program *program = planner->program;
   bool *marks = WF_NEW_ARRAY(planner->arena, bool, program->ops.count);
   bool *entering = WF_NEW_ARRAY(planner->arena, bool, program->blocks.count);
@@ -120,17 +123,59 @@ static bool *spread(const wf_planner *planner, spreading rule) {
   return marks;
 }
 
-static bool spins_on_global(const wf_slice *slice, const wf_op *op) {
-  return is_spin(slice, op->block) && slice->loops[op->block->loop->id].spins_on_global;
+static bool spins_on_global(const wf_planner *planner, const wf_op *op) {
+  return is_spin(planner->slice, op->block) && planner->slice->loops[op->block->loop->id].spins_on_global;
 }
 
-static bool signals_globally(const wf_slice *slice, const wf_op *op) {
-  return wf_has_part(slice, op, WF_PART_SIGNALS) && wf_written_pointer(op) &&
-         !wf_may_point_into(slice->facts, wf_written_pointer(op), WF_SPACE_SHARED);
+static bool signals_globally(const wf_planner *planner, const wf_op *op) {
+  return wf_has_part(planner->slice, op, WF_PART_SIGNALS) && wf_written_pointer(op) &&
+         !wf_may_point_into(planner->facts, wf_written_pointer(op), WF_SPACE_SHARED);
 }
 
-static bool arrives(const wf_slice *slice, const wf_op *op) {
-  (void)slice;
+static bool is_named_barrier(const wf_op *op) {
+  return op->code == WF_OP_BARRIER && op->args[WF_COUNT] && !(op->flags & WF_INSERTED);
+}
+
+static bool is_wait(const wf_planner *planner, const wf_op *op) {
+  return op->code == WF_OP_MBARRIER_TEST || is_spin(planner->slice, op->block) ||
+         (is_named_barrier(op) && op->variant != WF_BARRIER_ARRIVE);
+}
+
+static bool is_signal(const wf_planner *planner, const wf_op *op) {
+  return is_named_barrier(op) || op->code == WF_OP_MBARRIER_ARRIVE || op->args[WF_MBARRIER] ||
+         (wf_has_part(planner->slice, op, WF_PART_SIGNALS) && wf_written_pointer(op));
+}
+
+static bool is_unsampled(const wf_planner *planner, const wf_op *op) {
+  return !planner->plan->survey->coverage.blocks[op->block->index].reached;
+}
+
+bool wf_is_unsampled_wait(const wf_planner *planner, const wf_op *op) {
+  return is_unsampled(planner, op) && is_wait(planner, op);
+}
+
+static bool is_unsampled_signal(const wf_planner *planner, const wf_op *op) {
+  return is_unsampled(planner, op) && is_signal(planner, op);
+}
+
+// The check of the repaired program finds a hang on any wait that it runs. It runs neither a wait for another
+// block, whose signal may depend on this block's, nor code that no sample reaches.
+static bool *find_held_signals(const wf_planner *planner) {
+  static const struct {
+    start_test wait, signal;
+  } UNCHECKED[] = {
+      {spins_on_global, signals_globally}, {wf_is_unsampled_wait, is_signal}, {is_wait, is_unsampled_signal}};
+  bool *held = WF_NEW_ARRAY(planner->arena, bool, planner->program->ops.count);
+  for (unsigned i = 0; i < WF_COUNT_OF(UNCHECKED); ++i) {
+    const bool *after = spread((spreading){planner, UNCHECKED[i].wait, is_block_barrier, true});
+    const bool *before = spread((spreading){planner, UNCHECKED[i].signal, is_block_barrier, false});
+    for (uint32_t id = 0; id < planner->program->ops.count; ++id) held[id] |= after[id] && before[id];
+  }
+  return held;
+}
+
+static bool arrives(const wf_planner *planner, const wf_op *op) {
+  (void)planner;
   return op->code == WF_OP_CLUSTER_ARRIVE;
 }
 
@@ -141,7 +186,7 @@ static wf_object_set find_unsettled(const wf_planner *planner) {
   wf_object_set unsettled = planner->racy;
   wf_set_merge(&unsettled, &planner->plan->survey->unchecked);
   WF_EACH (op, planner->program->ops) {
-    if (signals_globally(planner->slice, *op))
+    if (signals_globally(planner, *op))
       wf_set_merge(&unsettled, wf_pointees(planner->facts, wf_written_pointer(*op)));
     if ((*op)->code == WF_OP_LOAD && wf_has_part(planner->slice, *op, WF_PART_SIGNALS))
       wf_set_merge(&unsettled, wf_pointees(planner->facts, (*op)->args[WF_ADDRESS]));
@@ -164,20 +209,14 @@ bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards) {
   }
   terrain->skips_block_barrier = find_skippers(planner, is_block_barrier, WF_LEVEL_BLOCK);
   terrain->skips_cluster_barrier = find_skippers(planner, is_cluster_barrier, WF_LEVEL_CLUSTER);
-  terrain->after_spin = spread(planner, (spreading){planner->slice, spins_on_global, is_block_barrier, true});
-  terrain->before_signal =
-      spread(planner, (spreading){planner->slice, signals_globally, is_block_barrier, false});
-  terrain->cluster_pending = spread(planner, (spreading){planner->slice, arrives, waits, true});
+  terrain->holds_up_signal = find_held_signals(planner);
+  terrain->cluster_pending = spread((spreading){planner, arrives, waits, true});
   return true;
 }
 
-// Waits inside a block or a cluster are left to the check of the repaired program, which runs them. A wait
-// for another block cannot be run, and its signal may depend on this block's.
 bool wf_is_safe_to_wait(const wf_planner *planner, const wf_op *place, wf_remedy remedy) {
   const wf_terrain *terrain = &planner->terrain;
-  if (is_spin(planner->slice, place->block) ||
-      (terrain->after_spin[place->id] && terrain->before_signal[place->id]))
-    return false;
+  if (is_spin(planner->slice, place->block) || terrain->holds_up_signal[place->id]) return false;
   if (remedy >= WF_REMEDY_BLOCK_BARRIER && terrain->skips_block_barrier[place->block->index]) return false;
   return remedy != WF_REMEDY_CLUSTER_BARRIER ||
          (!terrain->skips_cluster_barrier[place->block->index] && !terrain->cluster_pending[place->id]);

@@ -35,8 +35,37 @@ static bool suits(const wf_planner *planner, const wf_hazard *hazard, const wf_o
           wf_post_dominates(flow, place->block, issue));
 }
 
+static bool holds(const wf_block *block, wf_opcode code, wf_queue queue) {
+  WF_EACH (op, block->ops)
+    if ((*op)->code == code && (*op)->variant == queue && !((*op)->flags & WF_INSERTED)) return true;
+  return false;
+}
+
+// A pipeline's own wait falls short when its last iterations commit nothing. A wait on the arm that skips the
+// commit leaves the other iterations pipelined.
+static const wf_op *find_skipped_commit(const wf_planner *planner, const wf_hazard *hazard) {
+  const wf_flow *flow = &planner->facts->flow;
+  bool waits = false;
+  for (const wf_block *block = hazard->until->block; block && block->loop == hazard->carrier;
+       block = wf_flow_of(flow, block)->dominator) {
+    bool commits = false;
+    WF_EACH (member, wf_flow_of(flow, block)->region) commits |= holds(*member, WF_OP_COMMIT, hazard->queue);
+    WF_EACH (arm, block->successors) {
+      bool empty = (*arm)->ops.count == 2 && (*arm)->ops.at[0]->code == WF_OP_EDGE;
+      if (waits && commits && empty && (*arm)->successors.count == 1 &&
+          (*arm)->successors.at[0] == wf_flow_of(flow, block)->post_dominator)
+        return wf_place_at(wf_terminator(*arm));
+    }
+    waits |= holds(block, WF_OP_WAIT, hazard->queue);
+  }
+  return NULL;
+}
+
 static const wf_op *choose_place(wf_planner *planner, const wf_hazard *hazard, wf_remedy remedy,
                                  unsigned form) {
+  bool pipelined = hazard->lack == WF_LACK_WAIT && hazard->carrier && !needs_whole_warp(hazard);
+  const wf_op *skip = pipelined ? find_skipped_commit(planner, hazard) : NULL;
+  if (skip && !wf_was_tried(planner, skip, remedy, form)) return skip;
   const wf_op *best = hazard->until->flags & WF_INSERTED ? hazard->until : wf_place_at(hazard->until);
   if (best && (!suits(planner, hazard, best) || wf_was_tried(planner, best, remedy, form))) best = NULL;
   wf_arena arena = {0};

@@ -4,6 +4,7 @@
 // RUN: %repairs proxy
 // RUN: FileCheck %s < %t.repaired.ptx
 // CHECK: fence.proxy.async.shared::cta
+// CHECK: bar.sync
 #include "sync.cuh"
 
 KERNEL(64) {
