@@ -18,6 +18,7 @@ endfunction()
 
 add_to_corpus(sm_90a SOURCES
   cub/block_exchange.cu
+  cub/block_histogram.cu
   cub/block_neighbours.cu
   cub/block_reduce.cu
   cub/block_scan.cu

@@ -12,5 +12,7 @@ foreach(folder IN ITEMS machine barriers roles global async cluster tmem interfa
   warpfence_add_lit_folder(${folder})
 endforeach()
 add_subdirectory(layout)
+add_subdirectory(gpu)
+warpfence_add_lit_folder(measure)
 warpfence_add_lit_folder(package)
 warpfence_add_lit_folder(report)

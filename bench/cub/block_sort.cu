@@ -1,7 +1,6 @@
-// cub::BlockRadixSort, BlockMergeSort and BlockHistogram, whose shared addresses depend on the data.
+// cub::BlockRadixSort and BlockMergeSort, whose shared addresses depend on the data.
 #include "block.cuh"
 
-#include <cub/block/block_histogram.cuh>
 #include <cub/block/block_merge_sort.cuh>
 #include <cub/block/block_radix_sort.cuh>
 
@@ -40,27 +39,10 @@ template <int Threads, int Count> BLOCK_KERNEL(Threads, merge_sort_keys) {
   }
 }
 
-template <int Threads, cub::BlockHistogramAlgorithm Algorithm> BLOCK_KERNEL(Threads, histogram) {
-  constexpr int bins = 256;
-  using Histogram = cub::BlockHistogram<unsigned char, Threads, 4, bins, Algorithm>;
-  __shared__ typename Histogram::TempStorage storage;
-  __shared__ int counts[bins];
-  for (int round = 0; round < rounds; ++round) {
-    Items<unsigned char, Threads, 4> samples(in, round, rounds);
-    Histogram(storage).Histogram(samples.values, counts);
-    __syncthreads();
-    for (unsigned bin = threadIdx.x; bin < bins; bin += Threads)
-      out[tile_start<bins>(round, rounds) + bin] = counts[bin];
-    __syncthreads();
-  }
-}
-
 Kernel block_sort_kernels[] = {
     radix_sort_keys<int, 128, 4, false>,
     radix_sort_keys<unsigned short, 256, 8, true>,
     sort_pairs<cub::BlockRadixSort<int, 128, 4, int>, 128, 4>,
     sort_pairs<cub::BlockMergeSort<int, 64, 3, int>, 64, 3, Less>,
     merge_sort_keys<128, 4>,
-    histogram<128, cub::BLOCK_HISTO_ATOMIC>,
-    histogram<128, cub::BLOCK_HISTO_SORT>,
 };

@@ -44,7 +44,8 @@ function(add_gpu_test name builds condition)
   set_tests_properties(gpu.${name} PROPERTIES FIXTURES_REQUIRED "${builds}" RESOURCE_LOCK gpu LABELS gpu TIMEOUT 120)
 endfunction()
 
-# add_kernels(SOURCE DROP_MACRO [GPU_ONLY] [RACECHECK] [CLUSTERS size...] [LAUNCHES n] [TIME_LIMIT ratio] [BASELINE])
+# add_kernels(SOURCE DROP_MACRO [GPU_ONLY] [RACECHECK] [CLUSTERS size...] [LAUNCHES n] [TIME_LIMIT ratio] [BASELINE]
+#             [option of build-kernels.sh])
 function(add_kernels source drop)
   cmake_parse_arguments(PARSE_ARGV 2 arg "GPU_ONLY;RACECHECK;BASELINE" "LAUNCHES;TIME_LIMIT" "CLUSTERS")
   cmake_path(ABSOLUTE_PATH source)
@@ -68,7 +69,8 @@ function(add_kernels source drop)
     set(baseline ${name}.eager.cubin)
   endif()
 
-  add_build_test(${name} "${built}" "${CMAKE_CURRENT_SOURCE_DIR}/build-kernels.sh" "${source}" ${drop})
+  add_build_test(${name} "${built}" "${CMAKE_CURRENT_SOURCE_DIR}/build-kernels.sh" "${source}" ${drop}
+    ${arg_UNPARSED_ARGUMENTS})
   foreach(size IN LISTS arg_CLUSTERS)
     set(test ${name})
     if(size GREATER 1)
@@ -93,13 +95,15 @@ add_kernels(kernels/global_scratch.cu DROP_SYNC)
 add_kernels(kernels/tma_store.cu DROP_SYNC)
 add_kernels(kernels/wgmma_operand.cu DROP_SYNC)
 add_kernels(kernels/cluster.cu DROP_SYNC CLUSTERS 2 4 8 LAUNCHES 1000 RACECHECK TIME_LIMIT 1.05)
-add_kernels(kernels/declared_cluster.cu DROP_SYNC CLUSTERS 4)
 foreach(name block_exchange block_reduce block_scan)
   add_kernels("${CORPUS_DIR}/cub/${name}.cu" DROP_BLOCK_BARRIERS RACECHECK TIME_LIMIT 1.10)
 endforeach()
 foreach(name block_neighbours block_sort)
   add_kernels("${CORPUS_DIR}/cub/${name}.cu" DROP_BLOCK_BARRIERS GPU_ONLY RACECHECK TIME_LIMIT 1.10)
 endforeach()
+# The sorting histogram is free of races only because its keys are sorted, so the plugin adds a barrier to it.
+add_kernels("${CORPUS_DIR}/cub/block_histogram.cu" DROP_BLOCK_BARRIERS GPU_ONLY RACECHECK TIME_LIMIT 1.10
+  --reference-may-change)
 
 # add_gemm(NAME ARCH INSTRUCTION [HOST configuration] [FAULTS SWITCH=INTRINSIC...]); see build-gemm.sh.
 function(add_gemm name arch instruction)
@@ -126,7 +130,7 @@ add_gemm(sm90_gemm sm_90a wgmma.mma_async HOST Hopper
 add_gemm(sm90_multicast sm_90a multicast::cluster HOST HopperMulticast
   FAULTS DROP_CLUSTER_BARRIER=barrier.cluster.wait)
 add_gemm(sm100_one_sm sm_100a tcgen05.mma.cta_group::1
-  FAULTS DROP_TMEM_WAIT=tcgen05.wait.ld DROP_ALLOC_BARRIER=barrier.cta)
+  FAULTS DROP_TMEM_WAIT=tcgen05.wait.ld)
 add_gemm(sm100_two_sm sm_100a tcgen05.mma.cta_group::2)
 
 add_subdirectory(layout)

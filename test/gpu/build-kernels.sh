@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: build-kernels.sh SOURCE DROP_MACRO      (in the folder that holds tools.sh)
+# usage: build-kernels.sh SOURCE DROP_MACRO [--reference-may-change]      (in the folder that holds tools.sh)
 # Builds NAME.reference.cubin from SOURCE, and with DROP_MACRO defined NAME.repaired.cubin.
 # Fails if the plugin changes the reference's PTX, warns, or does not repair as SOURCE's CHECK lines say.
 set -euo pipefail
@@ -12,8 +12,10 @@ compile=("$clang" "${cuda_flags[@]}" --cuda-gpu-arch=sm_90a --cuda-device-only -
 repair=(with_plugin "${compile[@]}" -fpass-plugin="$plugin" -mllvm -warpfence-layout=off)
 
 "${compile[@]}" -o "$name.reference.ptx"
-"${repair[@]}" -o "$name.untouched.ptx"
-cmp "$name.reference.ptx" "$name.untouched.ptx"
+if [[ ${3:-} != --reference-may-change ]]; then
+  "${repair[@]}" -o "$name.untouched.ptx"
+  cmp "$name.reference.ptx" "$name.untouched.ptx"
+fi
 
 "${repair[@]}" "$drop" -Rpass=warpfence -o "$name.repaired.ptx" 2>&1 | tee "$name.log"
 grep -q 'remark: warpfence' "$name.log"

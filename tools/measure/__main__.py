@@ -39,15 +39,12 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("database", type=Path, help="a compile_commands.json with clang or nvcc commands")
     add("--plugin", type=Path, default=Path("build/libwarpfence.so"), help="default: %(default)s")
-    add(
-        "--clang", default="clang++-22", help="opt and libLLVM are taken from its LLVM (default: %(default)s)"
-    )
+    add("--clang", default="clang++-22", help="opt and libLLVM come from its LLVM (default: %(default)s)")
     add("--only", type=pattern, default="", metavar="REGEX", help="only the files whose path matches")
     add("--mutants", type=count, default=4, metavar="N", help="at most N a kernel (default: %(default)s)")
     add("--launches", type=Path, metavar="FILE", help="how to run kernels, so that mutants can be judged")
-    add(
-        "--repeats", type=count, default=3, metavar="N", help="timing runs; 0 for none (default: %(default)s)"
-    )
+    add("--judged-only", action="store_true", help="mutate only kernels that the executor can run")
+    add("--repeats", type=count, default=3, metavar="N", help="timing runs, or 0 (default: %(default)s)")
     add("--scaling", action="store_true", help="also time generated kernels of growing size")
     add("--cache", type=Path, metavar="DIR", help="keep parsed files here; empty it when a header changes")
     add("--details", type=Path, metavar="FILE", help="write every kernel's and mutant's result as JSON")
@@ -91,9 +88,8 @@ def measure(arguments: argparse.Namespace, work: Path) -> bool:
         progress(f"scaling: {shape}")
         growths.append(measure_growth(tools, shape, max(1, arguments.repeats)))
 
-    surveys = survey_all(
-        tools, Settings(executor, arguments.mutants, arguments.repeats), units, arguments.jobs
-    )
+    settings = Settings(executor, arguments.mutants, arguments.judged_only, arguments.repeats)
+    surveys = survey_all(tools, settings, units, arguments.jobs)
     print(format_table(surveys, growths))
     if arguments.details:
         details = {"version": DETAILS_VERSION, "files": [asdict(survey) for survey in surveys]}

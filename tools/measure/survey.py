@@ -15,6 +15,7 @@ from toolchain import Toolchain, Verdict
 class Settings:
     executor: Executor | None
     mutants_per_kernel: int
+    judged_only: bool
     repeats: int
 
 
@@ -57,7 +58,7 @@ def survey_kernel(
             tools.verdicts(alone, repaired)
             kernel.result_kept = launch.run(repaired) == original
         subject = Subject(symbol, alone, launch, original)
-        if settings.mutants_per_kernel:
+        if settings.mutants_per_kernel and (original or not settings.judged_only):
             chosen = choose_sites(tools, subject, settings.mutants_per_kernel)
             kernel.mutants = [try_mutant(tools, subject, index) for index in chosen]
     return kernel

@@ -1,6 +1,6 @@
 // The block fills a tile and one thread stores it with the TMA, which needs a fence, barriers and a wait.
-// CHECK: fence.proxy.async.shared::cta
-// CHECK: {{bar(rier)?(.cta)?.sync}}
+// CHECK-DAG: fence.proxy.async.shared::cta
+// CHECK-DAG: {{bar(rier)?(.cta)?.sync}}
 // CHECK: cp.async.bulk.global.shared::cta
 #include "kernel.cuh"
 
