@@ -36,6 +36,7 @@ typedef struct wf_launch {
   WF_VEC(wf_setting) settings;
   const bool *forced_blocks; // by block index: runs only because a comparison is forced; may be null
   bool skips_moving_global;  // global addresses that depend on arguments are not recorded
+  bool records_nothing;      // it is run only to see that it ends
   bool stops_at_overrun;     // the shape is still a guess
   bool wants_whole_loops;    // no loop with a barrier may be cut short, or the inputs are too large
   bool stops_at_long_loop;   // the inputs are still too large

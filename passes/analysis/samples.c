@@ -53,7 +53,8 @@ void wf_add_survey_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, 
 bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose, const wf_hazards *found) {
   wf_launch *launch = wf_copy(survey->arena, trace->launch, sizeof *launch);
   launch->stops_at_overrun = launch->stops_at_long_loop = launch->wants_whole_loops = false;
-  WF_PUSH(survey->arena, survey->samples, (wf_sample){launch, purpose, trace->nudges});
+  WF_PUSH(survey->arena, survey->samples,
+          (wf_sample){launch, purpose, found->list.count != 0, trace->nudges});
   WF_EACH (fault, trace->faults)
     if (!launch->forced_blocks) wf_add_survey_fault(survey, &survey->faults, fault->op, fault->text);
   return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
@@ -89,7 +90,12 @@ wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *haz
     if (sample->purpose == WF_PURPOSE_GRID || result != WF_RECHECK_DONE) continue;
     wf_arena scratch = {0};
     wf_hazards found;
-    const wf_trace *trace = wf_examine(survey, &scratch, sample->launch, NULL, &found);
+    // More synchronisation adds no hazard, but overlaps and stricter rules may.
+    wf_launch quiet = *sample->launch;
+    quiet.records_nothing =
+        !sample->has_hazards && !survey->pool_offsets && survey->rules.strict_tensor == survey->rules.strict;
+    const wf_trace *trace =
+        wf_examine(survey, &scratch, quiet.records_nothing ? &quiet : sample->launch, NULL, &found);
     if (trace->ending == WF_END_LIMIT)
       result = WF_RECHECK_LIMIT;
     else if (trace->ending != WF_END_DONE || (trace->nudges && !sample->nudges))

@@ -18,6 +18,7 @@ typedef enum wf_purpose {
 typedef struct wf_sample {
   const wf_launch *launch;
   wf_purpose purpose;
+  bool has_hazards;
   uint32_t nudges; // in the kernel as written
 } wf_sample;
 

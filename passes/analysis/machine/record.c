@@ -234,7 +234,7 @@ static bool record_all(recording *self, wf_threads threads) {
 
 void wf_record(wf_machine *m, const wf_op *op, wf_threads threads, wf_request request) {
   static const pointer_info UNKNOWN;
-  if (!wf_has_part(m->slice, op, WF_PART_CHECKED) || !threads.count) return;
+  if (!wf_has_part(m->slice, op, WF_PART_CHECKED) || !threads.count || m->launch->records_nothing) return;
   const pointer_info *info = request.pointer ? info_of(m, op, request.pointer) : &UNKNOWN;
   if (info->only && !is_worth_recording(m, info->only, request.pointer)) return;
   recording self = {.m = m,

@@ -61,8 +61,14 @@ compute_lanes(wf_opcode code, const wf_op *op, const operand in[3], wf_threads t
 // Results with few possible values are no more arbitrary than a branch is, so they are sampled.
 static uint8_t raw_result(const wf_machine *m, const wf_op *op) {
   if (op->bits == 1 || (op->code >= WF_OP_POPCOUNT && op->code <= WF_OP_CTZ)) return 0;
+  // Nor is a value that is clamped to the thread's own position, as in a merge.
+  for (unsigned i = 0; i < 2 && op->code >= WF_OP_UMIN && op->code <= WF_OP_SMAX; ++i)
+    if (!wf_raw(m, op->args[i]) && wf_depends(m->facts, op->args[i]) & WF_ON_THREAD) return 0;
   uint8_t raw = wf_raw(m, op->args[1]) | wf_raw(m, op->args[2]) |
                 (op->code == WF_OP_SELECT ? 0 : wf_raw(m, op->args[0]));
+  bool clamps = op->code == WF_OP_SELECT && wf_is_comparison(op->args[0]->code) &&
+                !wf_raw(m, op->args[1]) != !wf_raw(m, op->args[2]);
+  if (clamps && wf_depends(m->facts, op->args[wf_raw(m, op->args[1]) ? 2 : 1]) & WF_ON_THREAD) return 0;
   if (op->code == WF_OP_OPAQUE)
     raw |= wf_depends(m->facts, op) & WF_ON_THREAD ? WF_RAW_VARYING : WF_RAW_UNIFORM;
   return raw;
