@@ -45,6 +45,8 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
                       .carrier = wf_carrying_loop(from.iteration, until.iteration, &order),
                       .relay = relay_of(trace, gap),
                       .pending = gap->pending};
+  // The gap starts at a thread that waited for the copy, but the copy is its issuer's.
+  if (hazard.queue == WF_QUEUE_NONE && gap->lack == WF_LACK_EDGE) hazard.first.thread = thread_at(first, 0);
   if (hazard.scope == WF_SCOPE_WARP) hazard.traits |= WF_TRAIT_IN_WARP;
   if (a->samples || b->samples) hazard.traits |= WF_TRAIT_POSSIBLE;
   if (abs(order) > 1) hazard.traits |= WF_TRAIT_DISTANT;

@@ -57,6 +57,8 @@ static names names_of(const wf_op *op) {
   case WF_OP_BARRIER: return barrier_names(op);
   case WF_OP_FENCE: return fence_names(op);
   case WF_OP_WAIT: return wait_names(op);
+  case WF_OP_MBARRIER_TEST:
+    return (names){"mbarrier.try.wait.parity.scope.cta.space.cta", "mbarrier.try_wait.parity"};
   case WF_OP_WARP_BARRIER: return (names){"bar.warp.sync", "bar.warp.sync"};
   case WF_OP_CLUSTER_WAIT: return (names){"barrier.cluster.wait", "barrier.cluster.wait"};
   default:
@@ -67,6 +69,7 @@ static names names_of(const wf_op *op) {
 }
 
 static bool takes_operands(const wf_op *op) {
+  if (op->code == WF_OP_MBARRIER_TEST) return false;
   return op->code != WF_OP_WAIT || op->variant < WF_QUEUE_TENSOR_LOAD;
 }
 
@@ -98,7 +101,7 @@ static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueR
   LLVMValueRef function =
       LLVMGetIntrinsicDeclaration(self->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0);
   for (unsigned i = 0; i < count; ++i)
-    operands[i] =
+    if (LLVMGetTypeKind(LLVMTypeOf(operands[i])) == LLVMIntegerTypeKind) operands[i] =
         LLVMBuildIntCast2(self->builder, operands[i], LLVMTypeOf(LLVMGetParam(function, i)), false, "");
   return LLVMBuildCall2(self->builder, LLVMGlobalGetValueType(function), function, operands, count, "");
 }
@@ -128,6 +131,10 @@ static LLVMValueRef build_call(const emitter *self, const wf_op *op) {
   unsigned count = 0;
   for (unsigned i = 0; i < WF_ROLES && takes_operands(op); ++i)
     if (op->args[i]) operands[count++] = build_value(self, op->args[i]);
+  if (op->code == WF_OP_MBARRIER_TEST) {
+    operands[count++] = op->object->value;
+    operands[count++] = build_value(self, op->args[WF_VALUE]);
+  }
   if (commit_names(op).intrinsic) call(self, commit_names(op).intrinsic, NULL, 0);
   bool aligned =
       op->flags & WF_ALIGNED && (op->code == WF_OP_CLUSTER_ARRIVE || op->code == WF_OP_CLUSTER_WAIT);
@@ -135,13 +142,14 @@ static LLVMValueRef build_call(const emitter *self, const wf_op *op) {
               operands, count);
 }
 
-// while (barrier.red.or(false)) {}
-static void build_drain(const emitter *self, const wf_op *op, LLVMValueRef instruction) {
-  LLVMValueRef again = build_call(self, op);
-  LLVMBasicBlockRef loop = wf_split_block(again), rest = wf_split_block(instruction);
+// `while (barrier.red.or(false)) {}` or `while (!mbarrier.try_wait()) {}`
+static void build_loop(const emitter *self, const wf_op *op, LLVMValueRef instruction) {
+  LLVMValueRef answer = build_call(self, op);
+  bool awaits_yes = op->code == WF_OP_MBARRIER_TEST;
+  LLVMBasicBlockRef loop = wf_split_block(answer), rest = wf_split_block(instruction);
   LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(loop));
   LLVMPositionBuilderAtEnd(self->builder, loop);
-  LLVMBuildCondBr(self->builder, again, loop, rest);
+  LLVMBuildCondBr(self->builder, answer, awaits_yes ? rest : loop, awaits_yes ? loop : rest);
 }
 
 void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction) {
@@ -150,8 +158,8 @@ void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instructi
   emitter self = {arena, module, LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context)};
   LLVMPositionBuilderBefore(self.builder, instruction);
   LLVMSetCurrentDebugLocation2(self.builder, LLVMInstructionGetDebugLoc(instruction));
-  if (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_DRAIN)
-    build_drain(&self, op, instruction);
+  if (op->code == WF_OP_MBARRIER_TEST || (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_DRAIN))
+    build_loop(&self, op, instruction);
   else
     build_call(&self, op);
   LLVMDisposeBuilder(self.builder);

@@ -22,7 +22,7 @@ static stage stage_of(const wf_hazard *hazard) {
   case WF_LACK_START:
   case WF_LACK_EXIT: return STAGE_LIVENESS;
   case WF_LACK_WAIT: return STAGE_WAITS;
-  case WF_LACK_SIGNAL: return STAGE_NEVER;
+  case WF_LACK_SIGNAL: return hazard->queue == WF_QUEUE_NONE ? STAGE_WAITS : STAGE_NEVER;
   default: return STAGE_FENCES;
   }
 }

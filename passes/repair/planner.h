@@ -96,6 +96,9 @@ wf_repair *wf_complete_cluster_barrier(wf_planner *planner, const wf_hazard *haz
 // Moves the arrival as early as it can go. Returns whether it moved.
 bool wf_hoist_arrival(wf_planner *planner, wf_repair *repair);
 
+// landing.c
+wf_repair *wf_await_bulk_load(wf_planner *planner, const wf_hazard *hazard);
+
 // waits.c
 wf_repair *wf_place_wait_or_fence(wf_planner *planner, const wf_hazard *hazard);
 

@@ -132,6 +132,7 @@ static wf_repair *reuse(wf_planner *planner, const wf_hazard *hazard, const wf_o
 }
 
 wf_repair *wf_place_wait_or_fence(wf_planner *planner, const wf_hazard *hazard) {
+  if (hazard->lack == WF_LACK_SIGNAL) return wf_await_bulk_load(planner, hazard);
   if (hazard->lack == WF_LACK_COHERENCE) {
     WF_EACH (known, planner->plan->repairs)
       if ((*known)->remedy == WF_REMEDY_COHERENT_LOAD && (*known)->place == hazard->until &&
