@@ -158,9 +158,17 @@ static bool can_be_missed(const wf_planner *planner, const wf_hazard *hazard, co
   return false;
 }
 
+static bool is_mended(const wf_planner *planner, const wf_hazard *hazard) {
+  for (uint32_t i = planner->plan->repairs.count; i-- > planner->round_start;)
+    if (wf_barrier_mends(planner, planner->plan->repairs.at[i], hazard)) return true;
+  return false;
+}
+
+// The hazards that a barrier here would be the first to mend.
 static uint32_t count_mended(const wf_planner *planner, const wf_hazards *others, const wf_op *place) {
   uint32_t count = 0;
-  WF_EACH (other, others->list) count += other->lack == WF_LACK_EDGE && wf_covers(planner, other, place);
+  WF_EACH (other, others->list)
+    count += other->lack == WF_LACK_EDGE && wf_covers(planner, other, place) && !is_mended(planner, other);
   return count;
 }
 

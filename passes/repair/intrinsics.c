@@ -101,8 +101,9 @@ static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueR
   LLVMValueRef function =
       LLVMGetIntrinsicDeclaration(self->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0);
   for (unsigned i = 0; i < count; ++i)
-    if (LLVMGetTypeKind(LLVMTypeOf(operands[i])) == LLVMIntegerTypeKind) operands[i] =
-        LLVMBuildIntCast2(self->builder, operands[i], LLVMTypeOf(LLVMGetParam(function, i)), false, "");
+    if (LLVMGetTypeKind(LLVMTypeOf(operands[i])) == LLVMIntegerTypeKind)
+      operands[i] =
+          LLVMBuildIntCast2(self->builder, operands[i], LLVMTypeOf(LLVMGetParam(function, i)), false, "");
   return LLVMBuildCall2(self->builder, LLVMGlobalGetValueType(function), function, operands, count, "");
 }
 
