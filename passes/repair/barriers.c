@@ -172,6 +172,14 @@ static uint32_t count_mended(const wf_planner *planner, const wf_hazards *others
   return count;
 }
 
+// A loop's test runs once more than its body.
+static bool is_in_loop_test(const wf_op *place) {
+  const wf_block *block = place->block;
+  WF_EACH (next, block->successors)
+    if (wf_is_header(block) && !wf_loop_contains(block->loop, *next)) return true;
+  return false;
+}
+
 static uint64_t cost_of(const wf_planner *planner, const wf_hazard *hazard, const wf_op *place,
                         unsigned option) {
   uint64_t missed = can_be_missed(planner, hazard, place), drains = OPTIONS[option].form == FORM_DRAIN;
@@ -187,7 +195,8 @@ static choice choose(wf_planner *planner, const wf_hazard *hazard, const wf_ops 
     for (unsigned option = 0; option < WF_COUNT_OF(OPTIONS); ++option) {
       uint64_t cost = cost_of(planner, hazard, *place, option);
       if (cost > best.cost || !fits(planner, hazard, *place, option)) continue;
-      cost |= UINT32_MAX - (places->count > 1 ? count_mended(planner, others, *place) : 0);
+      uint32_t mended = places->count > 1 ? count_mended(planner, others, *place) : 0;
+      cost |= (INT32_MAX - mended) << 1 | is_in_loop_test(*place);
       if (cost < best.cost) best = (choice){*place, option, cost};
       break;
     }
