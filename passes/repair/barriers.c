@@ -112,7 +112,7 @@ static bool is_drained(const wf_op *place) {
 // Outside a loop a split is cheaper, unless the branch is drained already.
 static bool can_drain(const wf_planner *planner, const wf_block *divider, const wf_op *place) {
   const wf_op *drain = wf_find_drain(planner, divider);
-  return drain && (place->block->loop || is_drained(drain));
+  return drain && (place->block->loop || is_drained(drain)) && wf_keeps_step(planner, divider, place);
 }
 
 static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *place, unsigned option) {

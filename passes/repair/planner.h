@@ -81,6 +81,8 @@ bool wf_find_bypasses(wf_arena *arena, const wf_planner *planner, const wf_block
                       wf_ops *bypasses);
 // Whether the branch already holds a split of another kind. Its paths would meet the two in different orders.
 bool wf_would_mix_splits(const wf_planner *planner, const wf_block *divider, wf_remedy remedy, bool drains);
+// Whether all threads that are still in the branch's loop come to `place` in the same iteration of it.
+bool wf_keeps_step(const wf_planner *planner, const wf_block *divider, const wf_op *place);
 // Where threads that have left `divider`'s region can keep arriving until the others have too, or null.
 const wf_op *wf_find_drain(const wf_planner *planner, const wf_block *divider);
 

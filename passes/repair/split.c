@@ -73,6 +73,21 @@ bool wf_find_bypasses(wf_arena *arena, const wf_planner *planner, const wf_block
   return true;
 }
 
+bool wf_keeps_step(const wf_planner *planner, const wf_block *divider, const wf_op *place) {
+  const wf_flow *flow = &planner->terrain.flow;
+  const wf_block *meeting = meeting_point(planner, divider);
+  const wf_loop *outermost = NULL;
+  for (const wf_loop *loop = place->block->loop; !wf_loop_contains(loop, meeting); loop = loop->parent)
+    outermost = loop;
+  WF_EACH (branch, wf_flow_of(flow, place->block)->controllers) {
+    bool divides = planner->terrain.live->levels[wf_terminator(*branch)->id] < WF_LEVEL_BLOCK;
+    if (outermost && divides && wf_loop_contains(outermost, *branch) &&
+        wf_flow_of(flow, *branch)->left != outermost)
+      return false;
+  }
+  return true;
+}
+
 const wf_op *wf_find_drain(const wf_planner *planner, const wf_block *divider) {
   const wf_block *meeting = meeting_point(planner, divider);
   if (!meeting || wf_is_header(meeting) || region_may_hold_up(planner, divider, NULL)) return NULL;
