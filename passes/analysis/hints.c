@@ -100,24 +100,6 @@ static void limit_by_strides(wf_hints *hints, const wf_slice *slice) {
   wf_arena_free(&arena);
 }
 
-// Whether every use of the index is in `(z * size.y + y) * size.x + x`, in any arrangement, or in
-// `x + y + z`, which picks the first thread.
-static bool only_numbers_threads(const wf_slice *slice, unsigned axis) {
-  const wf_facts *facts = slice->facts;
-  WF_EACH (entry, facts->program->ops)
-    for (unsigned i = 0; i < WF_ROLES; ++i) {
-      const wf_op *op = *entry, *other = i < 2 ? op->args[!i] : NULL;
-      if (!is_special(op->args[i], WF_THREAD_X + axis) || !wf_has_part(slice, op, WF_PART_RUNS)) continue;
-      bool scales = op->code == WF_OP_MUL && wf_depends(facts, other) == WF_ON_SHAPE;
-      bool adds_planes = op->code == WF_OP_ADD && other && other->code == WF_OP_MUL &&
-                         (is_special(other->args[0], WF_THREAD_Z) || is_special(other->args[1], WF_THREAD_Z));
-      bool sums_axes = op->code == WF_OP_ADD && other &&
-                       is_special(other->code == WF_OP_ADD ? other->args[0] : other, WF_THREAD_X);
-      if (!scales && !adds_planes && !sums_axes) return false;
-    }
-  return true;
-}
-
 static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
   const wf_facts *facts = slice->facts;
   unsigned a = wf_depends(facts, op->args[0]), b = wf_depends(facts, op->args[1]);
@@ -142,10 +124,8 @@ static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
 wf_hints wf_find_hints(const wf_slice *slice) {
   const wf_program *program = slice->facts->program;
   wf_hints hints = {.limits = {WF_MAX_BLOCK_THREADS, 1, 1}};
-  bool reads_z = wf_reads_special(program, WF_THREAD_Z), uses_z = reads_z && !only_numbers_threads(slice, 2);
-  if (uses_z) hints.limits[2] = WF_MAX_BLOCK_THREADS;
-  if (wf_reads_special(program, WF_THREAD_Y) && (!reads_z || uses_z || !only_numbers_threads(slice, 1)))
-    hints.limits[1] = WF_MAX_BLOCK_THREADS;
+  for (unsigned axis = 1; axis < 3; ++axis)
+    if (wf_reads_special(program, WF_THREAD_X + axis)) hints.limits[axis] = WF_MAX_BLOCK_THREADS;
   limit_by_strides(&hints, slice);
   WF_EACH (op, program->ops)
     if (wf_is_arithmetic((*op)->code) && wf_has_part(slice, *op, WF_PART_RUNS)) note_uses(&hints, slice, *op);

@@ -6,7 +6,7 @@
 
 typedef struct wf_hints {
   // The block's extents stay below the strides that they are added to: 16 in `y * 16 + x`, and 32 in
-  // `for (i = x; i < n; i += 32) a[i] = ...`. An axis that is read only to number the threads has limit one.
+  // `for (i = x; i < n; i += 32) a[i] = ...`. An axis that is never read has limit one.
   unsigned limits[3];
   bool powers_of_two; // an argument serves as a mask, a divisor or the end of a doubling loop
   bool shifts;        // an argument is a shift count

@@ -30,6 +30,47 @@ static bool is_between_variables(const wf_hazard *hazard) {
   return hazard->first.object && hazard->second.object && hazard->first.object != hazard->second.object;
 }
 
+static bool is_barrier(const wf_op *op) {
+  return (op->code == WF_OP_BARRIER && op->variant != WF_BARRIER_ARRIVE) || op->code == WF_OP_CLUSTER_WAIT ||
+         op->code == WF_OP_MBARRIER_TEST;
+}
+
+static bool touches(const wf_facts *facts, const wf_op *op, const wf_object *object) {
+  const wf_object_set touched = op->code >= WF_OP_LOAD ? wf_objects_touched(facts, op) : (wf_object_set){0};
+  return wf_set_has(&touched, object);
+}
+
+// What a thread may have passed since the last barrier. It only ever rises along a path.
+typedef enum passage { NOTHING, USE, USE_THAT_INPUTS_DECIDE } passage;
+
+// Whether inputs can lead from a use of `first` to one of `second` with no barrier between. The samples take
+// every path, but not every combination of paths.
+static bool has_open_path(const wf_facts *facts, const wf_object *first, const wf_object *second) {
+  wf_arena arena = {0};
+  uint8_t *entering = WF_NEW_ARRAY(&arena, uint8_t, facts->program->blocks.count);
+  bool open = false;
+  for (bool changed = true; changed && !open;) {
+    changed = false;
+    WF_EACH (block, facts->program->blocks) {
+      passage state = entering[(*block)->index];
+      WF_EACH (op, (*block)->ops) {
+        const bool decided = wf_control_of(facts, *op) & WF_ON_INPUT;
+        if (state && decided) state = USE_THAT_INPUTS_DECIDE;
+        open |= state == USE_THAT_INPUTS_DECIDE && touches(facts, *op, second);
+        if (is_barrier(*op) && !(*op)->guard) state = NOTHING;
+        if (state != USE_THAT_INPUTS_DECIDE && touches(facts, *op, first))
+          state = decided ? USE_THAT_INPUTS_DECIDE : USE;
+      }
+      WF_EACH (next, (*block)->successors) {
+        changed |= state > entering[(*next)->index];
+        if (state > entering[(*next)->index]) entering[(*next)->index] = (uint8_t)state;
+      }
+    }
+  }
+  wf_arena_free(&arena);
+  return open;
+}
+
 wf_overlap_price wf_price_overlaps(wf_overlap_judge *judge, const wf_arrangement *arrangement) {
   wf_survey *survey = judge->plan->survey;
   const uint64_t *offsets = pool_offsets(judge, arrangement);
@@ -46,6 +87,13 @@ wf_overlap_price wf_price_overlaps(wf_overlap_judge *judge, const wf_arrangement
   WF_EACH (hazard, left.list)
     if (is_between_variables(hazard))
       return (wf_overlap_price){.culprits = {hazard->first.object, hazard->second.object}};
+  const wf_usage *usage = judge->usage;
+  for (uint32_t a = 0; a < usage->variables.count; ++a)
+    for (uint32_t b = 0; b < usage->variables.count; ++b) {
+      const wf_object *first = usage->variables.at[a].object, *second = usage->variables.at[b].object;
+      if (wf_share_bytes(usage, arrangement, a, b) && has_open_path(usage->facts, first, second))
+        return (wf_overlap_price){.culprits = {first, second}};
+    }
   const bool is_safe = judge->plan->left.list.count <= judge->own_hazards;
   return (wf_overlap_price){is_safe, .is_free = is_safe && count_repairs(judge->plan) <= judge->own_repairs};
 }

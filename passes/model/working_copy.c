@@ -3,10 +3,10 @@
 
 #include "bridge/scratch.h"
 #include "model/llvm.h"
+#include "model/specialise.h"
 #include "support/map.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Target.h>
 
 enum {
   MAX_INSTRUCTIONS = 1000000,
@@ -174,42 +174,14 @@ static const prepared *prepare(wf_workshop *workshop, LLVMValueRef function, uns
   return entry;
 }
 
-static bool is_stored_through(LLVMValueRef pointer) {
-  for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
-    LLVMValueRef user = LLVMGetUser(use);
-    if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 1) == pointer) return true;
-    if (LLVMIsAMemIntrinsic(user) && LLVMGetOperand(user, 0) == pointer) return true;
-    if ((LLVMIsAGetElementPtrInst(user) || LLVMIsAAddrSpaceCastInst(user)) && is_stored_through(user))
-      return true;
-  }
-  return false;
-}
-
-// A struct argument that the kernel assigns to is a local variable, so it is moved to the stack.
-static bool copy_if_assigned(LLVMValueRef kernel, unsigned index) {
-  LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(kernel, index + 1, wf_attribute_kind("byval"));
-  LLVMValueRef argument = LLVMGetParam(kernel, index);
-  if (!by_value || !is_stored_through(argument)) return false;
-  LLVMTypeRef type = LLVMGetTypeAttributeValue(by_value);
-  LLVMContextRef context = LLVMGetTypeContext(type);
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
-  LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
-  LLVMSetCurrentDebugLocation2(builder, NULL);
-  LLVMValueRef local = LLVMBuildAlloca(builder, type, "");
-  LLVMReplaceAllUsesWith(argument, LLVMBuildPointerCast(builder, local, LLVMTypeOf(argument), ""));
-  uint64_t bytes = LLVMABISizeOfType(LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel)), type);
-  LLVMBuildMemCpy(builder, local, 1, argument, 1,
-                  LLVMConstInt(LLVMInt64TypeInContext(context), bytes, false));
-  LLVMDisposeBuilder(builder);
-  return true;
-}
-
-LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel) {
+LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel, bool *flattened) {
   prepared *entry = entry_for(workshop, kernel);
   build(workshop, entry, kernel, 0);
   if (entry->size > MAX_INSTRUCTIONS) return NULL;
-  for (unsigned i = 0; i < LLVMCountParams(entry->copy); ++i)
-    if (copy_if_assigned(entry->copy, i)) wf_scratch_simplify(workshop->scratch, entry->copy);
+  bool changed = wf_copy_assigned_arguments(entry->copy);
+  changed |= wf_fold_space_tests(entry->copy);
+  if (flattened) changed |= *flattened = wf_flatten_block(entry->copy);
+  if (changed) wf_scratch_simplify(workshop->scratch, entry->copy);
   wf_split_critical_edges(entry->copy);
   return entry->copy;
 }

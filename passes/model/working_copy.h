@@ -6,6 +6,7 @@
 #include "support/vec.h"
 
 #include <llvm-c/Types.h>
+#include <stdbool.h>
 
 // Holds the scratch module and the callees prepared so far. An edit to a function other than a kernel, or to
 // a global, makes it stale.
@@ -19,7 +20,8 @@ void wf_workshop_close(wf_workshop *workshop);
 
 // Null if the inlined kernel would be too large. Calls remain only where they are recursive, indirect or
 // external. Asking again for the same kernel replaces the body of the earlier copy.
-LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel);
+// `flattened` is null to keep the block's shape, and is otherwise set as wf_flatten_block says.
+LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel, bool *flattened);
 
 // The user's global or function that one in a working copy stands for.
 LLVMValueRef wf_original_global(const wf_workshop *workshop, LLVMValueRef global);

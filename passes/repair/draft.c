@@ -15,8 +15,20 @@ wf_op *wf_draft_constant(wf_planner *planner, uint64_t value) {
   return op;
 }
 
-wf_op *wf_draft_special(wf_planner *planner, wf_special special) {
+static wf_op *draft_register(wf_planner *planner, unsigned special) {
   return wf_draft_op(planner, WF_OP_SPECIAL, special, 0);
+}
+
+// In a flattened block, the x axis stands for all three.
+wf_op *wf_draft_special(wf_planner *planner, wf_special special) {
+  if (!planner->program->is_flattened || special == WF_LANE) return draft_register(planner, special);
+  wf_op *result = draft_register(planner, special + 2);
+  for (unsigned axis = 2; axis-- > 0;) {
+    result = wf_draft_binary(planner, WF_OP_MUL, result, draft_register(planner, WF_BLOCK_SIZE_X + axis));
+    if (special == WF_THREAD_X)
+      result = wf_draft_binary(planner, WF_OP_ADD, result, draft_register(planner, WF_THREAD_X + axis));
+  }
+  return result;
 }
 
 wf_op *wf_draft_binary(wf_planner *planner, wf_opcode code, wf_op *a, wf_op *b) {

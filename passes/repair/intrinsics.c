@@ -109,16 +109,17 @@ static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueR
 
 static LLVMValueRef build_value(const emitter *self, const wf_op *op) {
   if (op->code == WF_OP_CONSTANT) return LLVMConstInt(self->word, op->number, false);
-  if (op->code == WF_OP_SPECIAL)
-    return call(self,
-                op->variant == WF_LANE       ? "read.ptx.sreg.laneid"
-                : op->variant == WF_THREAD_X ? "read.ptx.sreg.tid.x"
-                                             : "read.ptx.sreg.ntid.x",
-                NULL, 0);
+  if (op->code == WF_OP_SPECIAL) {
+    const char *vector = op->variant < WF_BLOCK_SIZE_X ? "tid" : "ntid";
+    const char *name =
+        op->variant == WF_LANE ? "laneid" : wf_format(self->arena, "%s.%c", vector, "xyz"[op->variant % 3]);
+    return call(self, wf_format(self->arena, "read.ptx.sreg.%s", name), NULL, 0);
+  }
   LLVMValueRef a = build_value(self, op->args[0]), b = build_value(self, op->args[1]);
   switch (op->code) {
   case WF_OP_ADD: return LLVMBuildAdd(self->builder, a, b, "");
   case WF_OP_SUB: return LLVMBuildSub(self->builder, a, b, "");
+  case WF_OP_MUL: return LLVMBuildMul(self->builder, a, b, "");
   case WF_OP_UDIV: return LLVMBuildUDiv(self->builder, a, b, "");
   case WF_OP_AND: return LLVMBuildAnd(self->builder, a, b, "");
   case WF_OP_SHL: return LLVMBuildShl(self->builder, a, b, "");

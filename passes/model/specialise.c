@@ -1,0 +1,113 @@
+#include "model/specialise.h"
+
+#include "model/llvm.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+
+static bool calls(LLVMValueRef value, const char *prefix) {
+  LLVMValueRef callee = wf_callee_of(value);
+  return callee && wf_starts_with(wf_name_of(callee), prefix);
+}
+
+// The address space of the object behind a pointer, or zero.
+static unsigned space_behind(LLVMValueRef pointer) {
+  while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer) ||
+         LLVMIsAConstantExpr(pointer))
+    pointer = LLVMGetOperand(pointer, 0);
+  if (LLVMIsAGlobalVariable(pointer)) return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+  for (unsigned i = 0; LLVMIsAArgument(pointer) && i < LLVMCountParams(LLVMGetParamParent(pointer)); ++i)
+    if (LLVMGetParam(LLVMGetParamParent(pointer), i) == pointer &&
+        !LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(pointer), i + 1, wf_attribute_kind("byval")))
+      return WF_ADDRSPACE_GLOBAL;
+  return 0;
+}
+
+bool wf_fold_space_tests(LLVMValueRef copy) {
+  bool changed = false;
+  WF_EACH_BLOCK (block, copy)
+    WF_EACH_INSTRUCTION (test, block) {
+      unsigned space = calls(test, "llvm.nvvm.isspacep.") ? space_behind(LLVMGetOperand(test, 0)) : 0;
+      if (space != WF_ADDRSPACE_SHARED && space != WF_ADDRSPACE_GLOBAL) continue;
+      bool holds = calls(test, space == WF_ADDRSPACE_SHARED ? "llvm.nvvm.isspacep.shared"
+                                                            : "llvm.nvvm.isspacep.global");
+      LLVMReplaceAllUsesWith(test, LLVMConstInt(LLVMTypeOf(test), holds, false));
+      changed = true;
+    }
+  return changed;
+}
+
+static bool reads(LLVMValueRef value, const char *name) {
+  return calls(value, "llvm.nvvm.read.ptx.sreg.") &&
+         wf_starts_with(wf_name_of(wf_callee_of(value)) + strlen("llvm.nvvm.read.ptx.sreg."), name);
+}
+
+static bool is_operation(LLVMValueRef value, LLVMOpcode opcode) {
+  return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == opcode;
+}
+
+static bool has_operand(LLVMValueRef value, LLVMOpcode opcode, const char *name) {
+  return is_operation(value, opcode) &&
+         (reads(LLVMGetOperand(value, 0), name) || reads(LLVMGetOperand(value, 1), name));
+}
+
+// As in `(z * size.y + y) * size.x + x` in any arrangement, or in `x + y + z`, which picks the first thread.
+static bool numbers_threads(LLVMValueRef index, LLVMValueRef user) {
+  if (!is_operation(user, LLVMAdd) && !is_operation(user, LLVMMul)) return false;
+  LLVMValueRef other = LLVMGetOperand(user, LLVMGetOperand(user, 0) == index);
+  if (is_operation(user, LLVMMul)) return reads(other, "ntid.") || has_operand(other, LLVMMul, "ntid.");
+  return has_operand(other, LLVMMul, "tid.z") || reads(other, "tid.x") ||
+         has_operand(other, LLVMAdd, "tid.x");
+}
+
+static bool is_higher_index(LLVMValueRef value) { return reads(value, "tid.y") || reads(value, "tid.z"); }
+
+bool wf_flatten_block(LLVMValueRef copy) {
+  bool reads_z = false;
+  WF_EACH_BLOCK (block, copy)
+    WF_EACH_INSTRUCTION (index, block) {
+      reads_z |= reads(index, "tid.z");
+      for (LLVMUseRef use = is_higher_index(index) ? LLVMGetFirstUse(index) : NULL; use;
+           use = LLVMGetNextUse(use))
+        if (!numbers_threads(index, LLVMGetUser(use))) return false;
+    }
+  WF_EACH_BLOCK (block, copy)
+    WF_EACH_INSTRUCTION (index, block)
+      if (reads_z && is_higher_index(index)) LLVMReplaceAllUsesWith(index, LLVMConstNull(LLVMTypeOf(index)));
+  return reads_z;
+}
+
+static bool is_stored_through(LLVMValueRef pointer) {
+  for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 1) == pointer) return true;
+    if (LLVMIsAMemIntrinsic(user) && LLVMGetOperand(user, 0) == pointer) return true;
+    if ((LLVMIsAGetElementPtrInst(user) || LLVMIsAAddrSpaceCastInst(user)) && is_stored_through(user))
+      return true;
+  }
+  return false;
+}
+
+static bool copy_if_assigned(LLVMValueRef kernel, unsigned index) {
+  LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(kernel, index + 1, wf_attribute_kind("byval"));
+  LLVMValueRef argument = LLVMGetParam(kernel, index);
+  if (!by_value || !is_stored_through(argument)) return false;
+  LLVMTypeRef type = LLVMGetTypeAttributeValue(by_value);
+  LLVMContextRef context = LLVMGetTypeContext(type);
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
+  LLVMSetCurrentDebugLocation2(builder, NULL);
+  LLVMValueRef local = LLVMBuildAlloca(builder, type, "");
+  LLVMReplaceAllUsesWith(argument, LLVMBuildPointerCast(builder, local, LLVMTypeOf(argument), ""));
+  uint64_t bytes = LLVMABISizeOfType(LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel)), type);
+  LLVMBuildMemCpy(builder, local, 1, argument, 1,
+                  LLVMConstInt(LLVMInt64TypeInContext(context), bytes, false));
+  LLVMDisposeBuilder(builder);
+  return true;
+}
+
+bool wf_copy_assigned_arguments(LLVMValueRef copy) {
+  bool changed = false;
+  for (unsigned i = 0; i < LLVMCountParams(copy); ++i) changed |= copy_if_assigned(copy, i);
+  return changed;
+}
