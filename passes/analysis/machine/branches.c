@@ -27,9 +27,9 @@ static uint32_t max_trips(const wf_scheduler *self, const wf_loop *loop) {
     return TRIPS_HURRIED;
   if (!kind->open) return kind->synchronises ? TRIPS_FIXED_SYNCHRONISING : TRIPS_FIXED;
   unsigned patience = self->m.launch->patience;
-  return kind->nests          ? TRIPS_OUTER * patience
-         : kind->synchronises ? TRIPS_SYNCHRONISING * patience
-                              : TRIPS_PLAIN * patience;
+  // A small launch is there to reach the last iteration, which often differs from the others.
+  bool runs_longer = kind->synchronises || self->m.launch->style == WF_STYLE_SMALL;
+  return patience * (kind->nests ? TRIPS_OUTER : runs_longer ? TRIPS_SYNCHRONISING : TRIPS_PLAIN);
 }
 
 static void enter(wf_scheduler *self, const wf_group *from, wf_threads threads, const wf_block *to) {
