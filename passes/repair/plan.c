@@ -221,14 +221,26 @@ static bool is_relied_on(const wf_plan *plan, const wf_repair *repair) {
   return false;
 }
 
+// A buffer is read before it is refilled, so the wait that the read was given usually serves the refill too.
+static bool only_guards_refills(const wf_plan *plan, const wf_repair *repair) {
+  if (repair->remedy != WF_REMEDY_WAIT) return false;
+  WF_EACH (hazard, repair->mends)
+    if (!hazard->second.op || hazard->second.op->code != WF_OP_ASYNC_COPY) return false;
+  WF_EACH (other, plan->repairs)
+    if (*other != repair && !(*other)->withdrawn && (*other)->remedy == WF_REMEDY_WAIT) return true;
+  return false;
+}
+
 // Tries without each repair whose hazard stayed, or needed another attempt.
 static void drop_useless(campaign *self) {
   wf_planner *planner = &self->planner;
   wf_map left = pairs_of(planner->arena, &planner->plan->left);
   WF_EACH (entry, planner->plan->repairs) {
     wf_repair *repair = *entry;
-    if (repair->withdrawn || repair->remedy < WF_REMEDY_WARP_BARRIER || planner->plan->gave_up) continue;
-    bool retried = wf_map_get(&self->attempts, wf_hazard_pair(repair->mends.at)) > 1;
+    if (repair->withdrawn || planner->plan->gave_up) continue;
+    bool doubled = only_guards_refills(planner->plan, repair);
+    if (repair->remedy < WF_REMEDY_WARP_BARRIER && !doubled) continue;
+    bool retried = doubled || wf_map_get(&self->attempts, wf_hazard_pair(repair->mends.at)) > 1;
     if ((helped(repair, &left) && !retried && !repair->splits) || is_relied_on(planner->plan, repair))
       continue;
     wf_withdraw(planner->program, repair);

@@ -147,7 +147,9 @@ static bool is_signal(const wf_planner *planner, const wf_op *op) {
 }
 
 static bool is_unsampled(const wf_planner *planner, const wf_op *op) {
-  return !planner->plan->survey->coverage.blocks[op->block->index].reached;
+  // A run that finds its signal at once never takes the rest of the loop.
+  const wf_block *block = is_spin(planner->slice, op->block) ? op->block->loop->header : op->block;
+  return !planner->plan->survey->coverage.blocks[block->index].reached;
 }
 
 bool wf_is_unsampled_wait(const wf_planner *planner, const wf_op *op) {
