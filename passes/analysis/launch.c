@@ -4,13 +4,19 @@
 
 enum { GRID_CLUSTERS = 2, SHARED_BYTES = 48 << 10 };
 
+// Two blocks that are run to be compared are all there are, so each is the other's neighbour and mirror.
+static bool is_whole_grid(const wf_launch *launch) {
+  return !launch->clustered && wf_volume(launch->blocks) > 1;
+}
+
 uint64_t wf_special_value(const wf_launch *launch, wf_special special, unsigned block, unsigned thread) {
   unsigned axis = special % 3;
   switch (special - (special < WF_RANK ? axis : 0)) {
   case WF_THREAD_X: return wf_coordinate(launch->block, thread, axis);
   case WF_BLOCK_SIZE_X: return launch->block[axis];
   case WF_BLOCK_X: return wf_coordinate(launch->blocks, block, axis);
-  case WF_GRID_SIZE_X: return (uint64_t)launch->blocks[axis] * (axis ? 1 : GRID_CLUSTERS);
+  case WF_GRID_SIZE_X:
+    return (uint64_t)launch->blocks[axis] * (axis || is_whole_grid(launch) ? 1 : GRID_CLUSTERS);
   case WF_RANK_X: return launch->clustered ? wf_coordinate(launch->blocks, block, axis) : 0;
   case WF_CLUSTER_SIZE_X: return launch->clustered ? launch->blocks[axis] : 1;
   case WF_RANK: return launch->clustered ? block : 0;
