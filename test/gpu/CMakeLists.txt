@@ -95,6 +95,7 @@ add_kernels(kernels/global_scratch.cu DROP_SYNC)
 add_kernels(kernels/tma_store.cu DROP_SYNC)
 add_kernels(kernels/wgmma_operand.cu DROP_SYNC)
 add_kernels(kernels/cluster.cu DROP_SYNC CLUSTERS 2 4 8 LAUNCHES 1000 RACECHECK TIME_LIMIT 1.05)
+add_kernels(kernels/declared_cluster.cu DROP_SYNC CLUSTERS 4)
 foreach(name block_exchange block_reduce block_scan)
   add_kernels("${CORPUS_DIR}/cub/${name}.cu" DROP_BLOCK_BARRIERS RACECHECK TIME_LIMIT 1.10)
 endforeach()
@@ -130,7 +131,7 @@ add_gemm(sm90_gemm sm_90a wgmma.mma_async HOST Hopper
 add_gemm(sm90_multicast sm_90a multicast::cluster HOST HopperMulticast
   FAULTS DROP_CLUSTER_BARRIER=barrier.cluster.wait)
 add_gemm(sm100_one_sm sm_100a tcgen05.mma.cta_group::1
-  FAULTS DROP_TMEM_WAIT=tcgen05.wait.ld)
+  FAULTS DROP_TMEM_WAIT=tcgen05.wait.ld DROP_ALLOC_BARRIER=warning)
 add_gemm(sm100_two_sm sm_100a tcgen05.mma.cta_group::2)
 
 add_subdirectory(layout)
