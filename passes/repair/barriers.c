@@ -11,6 +11,7 @@ typedef enum form {
   FORM_TILE,  // a warp barrier for each aligned group of lanes
   FORM_SPLIT,
   FORM_DRAIN, // in a loop that only some threads run; the others keep arriving after it
+  FORM_HANDOVER,
 } form;
 
 // In rising cost. A barrier of the whole block that needs no new id goes before one for a role.
@@ -287,6 +288,20 @@ static wf_ops places_in_arm(wf_arena *arena, const wf_planner *planner, const wf
   return places;
 }
 
+static wf_repair *hand_over(wf_planner *planner, const wf_hazard *hazard) {
+  unsigned architecture = planner->program->annotations.architecture;
+  if ((architecture && architecture < FIRST_SPLITTING_ARCHITECTURE) || wf_block_barrier_id(planner) < 0)
+    return NULL;
+  wf_ops arrivals = wf_find_handover(planner, hazard);
+  if (!arrivals.count || wf_was_tried(planner, arrivals.at[0], WF_REMEDY_BLOCK_BARRIER, FORM_HANDOVER))
+    return NULL;
+  wf_mark_tried(planner, arrivals.at[0], WF_REMEDY_BLOCK_BARRIER, FORM_HANDOVER);
+  wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_BLOCK_BARRIER, arrivals.at[0]);
+  repair->splits = true;
+  WF_EACH (place, arrivals) add_arrival(planner, repair, hazard, *place, FORM_HANDOVER);
+  return repair;
+}
+
 static wf_repair *place_between_ends(wf_planner *planner, wf_hazard hazard, const wf_hazards *others) {
   bool opposite = wf_in_opposite_arms(planner, &hazard);
   if (opposite ? !order_arms(&hazard) : hazard.traits & WF_TRAIT_BACKWARDS) return NULL;
@@ -296,7 +311,8 @@ static wf_repair *place_between_ends(wf_planner *planner, wf_hazard hazard, cons
   choice chosen = choose(planner, &hazard, &places, others);
   wf_arena_free(&arena);
   if (chosen.place) return carry_out(planner, &hazard, chosen);
-  return hazard.scope == WF_SCOPE_CLUSTER ? wf_complete_cluster_barrier(planner, &hazard) : NULL;
+  if (hazard.scope == WF_SCOPE_CLUSTER) return wf_complete_cluster_barrier(planner, &hazard);
+  return opposite ? hand_over(planner, &hazard) : NULL;
 }
 
 wf_repair *wf_place_barrier(wf_planner *planner, const wf_hazard *hazard, const wf_hazards *others) {

@@ -86,6 +86,11 @@ bool wf_keeps_step(const wf_planner *planner, const wf_block *divider, const wf_
 // Where threads that have left `divider`'s region can keep arriving until the others have too, or null.
 const wf_op *wf_find_drain(const wf_planner *planner, const wf_block *divider);
 
+// handover.c
+// Where each path arrives for a hazard between opposite arms, the writer's place first; empty if none is
+// safe.
+wf_ops wf_find_handover(wf_planner *planner, const wf_hazard *hazard);
+
 // These return null if there is no safe place.
 // barriers.c
 wf_repair *wf_place_barrier(wf_planner *planner, const wf_hazard *hazard, const wf_hazards *others);

@@ -131,7 +131,7 @@ add_gemm(sm90_gemm sm_90a wgmma.mma_async HOST Hopper
 add_gemm(sm90_multicast sm_90a multicast::cluster HOST HopperMulticast
   FAULTS DROP_CLUSTER_BARRIER=barrier.cluster.wait)
 add_gemm(sm100_one_sm sm_100a tcgen05.mma.cta_group::1
-  FAULTS DROP_TMEM_WAIT=tcgen05.wait.ld DROP_ALLOC_BARRIER=warning)
+  FAULTS DROP_TMEM_WAIT=tcgen05.wait.ld DROP_ALLOC_BARRIER=barrier.cta.sync.all)
 add_gemm(sm100_two_sm sm_100a tcgen05.mma.cta_group::2)
 
 add_subdirectory(layout)

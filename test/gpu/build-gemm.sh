@@ -2,7 +2,6 @@
 # usage: build-gemm.sh NAME ARCH INSTRUCTION [SWITCH=INTRINSIC]...      (in the folder that holds tools.sh)
 # Checks that the corpus's CUTLASS GEMM NAME holds INSTRUCTION, is clean and is left unchanged; and that with
 # each SWITCH of switches.cuh on, the plugin puts INTRINSIC in. CUTLASS itself synchronises in inline asm.
-# SWITCH=warning is for a fault that the plugin finds but cannot repair.
 # With CUBINS set, it also builds NAME.SWITCH.cubin from each repaired GEMM.
 set -euo pipefail
 # shellcheck source=test/gpu/tools.sh.in
@@ -38,10 +37,6 @@ for fault in "$@"; do
   echo "with -D$switch"
   parse switches.cuh -w -DSWITCH_LINKAGE= "-D$switch" -o "$work/switches.bc"
   llvm-link "$work/gemm.bc" --override="$work/switches.bc" -o "$work/broken.bc"
-  if [[ $intrinsic == warning ]]; then
-    expect_verdict unsafe "$work/broken.bc" /dev/null
-    continue
-  fi
   expect_verdict repaired "$work/broken.bc" "$work/repaired.bc"
   grep -caE "llvm\.nvvm\.$intrinsic" "$work/repaired.bc"
   if [[ -n ${CUBINS:-} ]]; then
