@@ -1,5 +1,6 @@
 #include "analysis/conflict.h"
 
+#include "model/source.h"
 #include "support/math.h"
 
 static uint32_t thread_at(wf_touch touch, uint32_t index) {

@@ -16,6 +16,18 @@ static bool never_iterates(const wf_survey *survey, const wf_block *header, cons
   return false;
 }
 
+// The nearest dominator that some sample reached, or the block itself.
+static const wf_block *last_reached(const wf_survey *survey, const wf_block *block) {
+  while (block->index && !survey->coverage.blocks[block->index].reached)
+    block = wf_flow_of(&survey->slice->facts->flow, block)->dominator;
+  return block;
+}
+
+bool wf_is_unsampled(const wf_survey *survey, const wf_block *block) {
+  const wf_block *top = last_reached(survey, block);
+  return top != block && !never_iterates(survey, top, block);
+}
+
 static bool is_in_open_loop(const wf_slice *slice, const wf_block *block) {
   for (const wf_loop *loop = block->loop; loop; loop = loop->parent)
     if (slice->loops[loop->id].open) return true;
@@ -25,13 +37,11 @@ static bool is_in_open_loop(const wf_slice *slice, const wf_block *block) {
 // Whether other inputs, or more iterations, could lead to a block that no sample reached.
 static bool could_be_reached(const wf_survey *survey, const wf_block *block, unsigned *reason) {
   const wf_facts *facts = survey->slice->facts;
-  const wf_block *top = block;
-  while (top->index && !survey->coverage.blocks[top->index].reached)
-    top = wf_flow_of(&facts->flow, top)->dominator;
+  const wf_block *top = last_reached(survey, block);
   *reason = top == block ? 0 : wf_depends(facts, wf_terminator(top));
   if (!is_in_open_loop(survey->slice, top) || *reason & WF_ON_THREAD || survey->slice->has_counts)
     *reason &= ~WF_ON_ITERATION;
-  return top == block || (*reason & (WF_ON_INPUT | WF_ON_ITERATION) && !never_iterates(survey, top, block));
+  return top == block || (*reason & (WF_ON_INPUT | WF_ON_ITERATION) && wf_is_unsampled(survey, block));
 }
 
 // An on-chip access, from block `first` on, that some launch could make and no sample did.

@@ -6,4 +6,7 @@
 
 void wf_explore_the_rest(wf_survey *survey, const wf_launch *main);
 
+// Whether no sample reached the block, short of its being in a loop that never iterates.
+bool wf_is_unsampled(const wf_survey *survey, const wf_block *block);
+
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/triage.h"
 
 #include "analysis/address.h"
+#include "model/source.h"
 #include "support/math.h"
 
 enum { MAX_VECTOR_BYTES = 16 };

@@ -3,7 +3,6 @@
 #include "bridge/diagnostics.h"
 
 #include <inttypes.h>
-#include <llvm-c/DebugInfo.h>
 
 wf_op *wf_new_op(wf_program *program, wf_opcode code, unsigned bits) {
   wf_op *op = WF_NEW(program->arena, wf_op);
@@ -48,10 +47,6 @@ uint32_t wf_predecessor_index(const wf_block *block, const wf_block *predecessor
   uint32_t index = 0;
   while (block->predecessors.at[index] != predecessor) ++index;
   return index;
-}
-
-bool wf_same_statement(const wf_op *a, const wf_op *b) {
-  return a == b || (a->tag && b->tag && LLVMDILocationGetLine(a->tag) == LLVMDILocationGetLine(b->tag));
 }
 
 static void dump_op(wf_arena *arena, const wf_op *op) {

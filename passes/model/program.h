@@ -82,8 +82,6 @@ void wf_insert_op(wf_program *program, wf_op *op, const wf_op *before);
 void wf_remove_op(const wf_op *op);
 uint32_t wf_index_in_block(const wf_op *op);
 uint32_t wf_predecessor_index(const wf_block *block, const wf_block *predecessor);
-// Whether both come from one instruction of the user's.
-bool wf_same_statement(const wf_op *a, const wf_op *b);
 
 // Writes the program to LLVM's error stream.
 void wf_dump_program(const wf_program *program);

@@ -71,7 +71,6 @@ wf_place wf_place_of_op(wf_arena *arena, const wf_program *program, const wf_op 
   return (wf_place){0};
 }
 
-wf_place wf_outermost_place(wf_arena *arena, const wf_program *program, const wf_op *op) {
-  wf_origin origin = wf_origin_of(program->workshop, arena, op->tag);
-  return origin.count ? place_of_instruction(arena, WF_LAST(origin)) : (wf_place){0};
+bool wf_same_statement(const wf_op *a, const wf_op *b) {
+  return a == b || (a->tag && b->tag && LLVMDILocationGetLine(a->tag) == LLVMDILocationGetLine(b->tag));
 }

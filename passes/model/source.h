@@ -14,7 +14,8 @@ wf_place wf_place_of_function(wf_arena *arena, LLVMValueRef function);
 // Where an operation stands in the source. For one inside the toolkit's wrappers, such as atomicAdd, that is
 // the call to the wrapper.
 wf_place wf_place_of_op(wf_arena *arena, const wf_program *program, const wf_op *op);
-// The kernel's own statement that leads to the operation.
-wf_place wf_outermost_place(wf_arena *arena, const wf_program *program, const wf_op *op);
+
+// Whether both come from one instruction of the user's.
+bool wf_same_statement(const wf_op *a, const wf_op *b);
 
 #endif

@@ -173,11 +173,12 @@ static uint32_t count_mended(const wf_planner *planner, const wf_hazards *others
   return count;
 }
 
-// A loop's test runs once more than its body.
-static bool is_in_loop_test(const wf_op *place) {
-  const wf_block *block = place->block;
-  WF_EACH (next, block->successors)
-    if (wf_is_header(block) && !wf_loop_contains(block->loop, *next)) return true;
+// What comes before a loop's exit runs once more than what comes after.
+static bool is_in_loop_test(const wf_planner *planner, const wf_op *place) {
+  const wf_loop *loop = place->block->loop;
+  for (uint32_t i = place->block->index; loop && i <= loop->last->index; ++i)
+    WF_EACH (next, planner->program->blocks.at[i]->successors)
+      if (!wf_loop_contains(loop, *next)) return true;
   return false;
 }
 
@@ -197,7 +198,7 @@ static choice choose(wf_planner *planner, const wf_hazard *hazard, const wf_ops 
       uint64_t cost = cost_of(planner, hazard, *place, option);
       if (cost > best.cost || !fits(planner, hazard, *place, option)) continue;
       uint32_t mended = places->count > 1 ? count_mended(planner, others, *place) : 0;
-      cost |= (INT32_MAX - mended) << 1 | is_in_loop_test(*place);
+      cost |= (INT32_MAX - mended) << 1 | is_in_loop_test(planner, *place);
       if (cost < best.cost) best = (choice){*place, option, cost};
       break;
     }

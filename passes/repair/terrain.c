@@ -1,6 +1,7 @@
 // Where a new barrier could hang, or pair with the wrong one.
 #include "repair/planner.h"
 
+#include "analysis/exploration.h"
 #include "support/math.h"
 
 static bool is_spin(const wf_slice *slice, const wf_block *block) {
@@ -149,7 +150,7 @@ static bool is_signal(const wf_planner *planner, const wf_op *op) {
 static bool is_unsampled(const wf_planner *planner, const wf_op *op) {
   // A run that finds its signal at once never takes the rest of the loop.
   const wf_block *block = is_spin(planner->slice, op->block) ? op->block->loop->header : op->block;
-  return !planner->plan->survey->coverage.blocks[block->index].reached;
+  return wf_is_unsampled(planner->plan->survey, block);
 }
 
 bool wf_is_unsampled_wait(const wf_planner *planner, const wf_op *op) {
