@@ -116,8 +116,8 @@ static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
   hints->shifts |= shifts && by_argument;
   if (!(mixes || divides) || !(a & WF_ON_ITERATION) || a & WF_ON_THREAD || !wf_is_constant(op->args[1]))
     return;
-  bool wraps = (op->code == WF_OP_AND || op->code >= WF_OP_UREM) && op->args[1]->number <= MAX_RING &&
-               op->block->loop && slice->loops[op->block->loop->id].open;
+  bool wraps = op->code >= WF_OP_UREM && op->args[1]->number <= MAX_RING && op->block->loop &&
+               slice->loops[op->block->loop->id].open;
   hints->ring = WF_MAX(hints->ring, wraps ? (unsigned)op->args[1]->number + (op->code == WF_OP_AND) : 2);
 }
 

@@ -82,7 +82,7 @@ static const char *circumstance(wf_arena *arena, const wf_hazard *hazard, const 
 static wf_rule rule_of(const wf_hazard *hazard) {
   if (hazard->scope == WF_SCOPE_GRID) return WF_RULE_BETWEEN_BLOCKS;
   if (hazard->traits & WF_TRAIT_SELF) return WF_RULE_SELF_COLLISION;
-  if (hazard->lack >= WF_LACK_START) return WF_RULE_PEER_LIFETIME;
+  if (!hazard->first.op || hazard->lack >= WF_LACK_START) return WF_RULE_PEER_LIFETIME;
   if (hazard->first.object->space == WF_SPACE_TENSOR) return WF_RULE_TMEM_ORDER;
   if (hazard->lack == WF_LACK_PROXY_FENCE) return WF_RULE_PROXY_FENCE;
   if (hazard->queue != WF_QUEUES) return WF_RULE_ASYNC_INCOMPLETE;

@@ -46,18 +46,18 @@ static void learn_from(search *self, const wf_op *op) {
 
 static uint64_t evaluate(search *self, const wf_op *op);
 
-// The value that a phi takes from the arm that its branch would now choose, as in `a && b`.
-static const wf_op *choose_incoming(search *self, const wf_op *phi) {
+// Finds the one way into a phi from the arm that its branch would now choose, as in `a && b`.
+static bool choose_incoming(search *self, const wf_op *phi, uint32_t *way) {
   const wf_flow *flow = &self->m->facts->flow;
   const wf_block *branch = wf_flow_of(flow, phi->block)->dominator;
-  const wf_op *chosen = NULL;
+  uint32_t matches = 0;
   uint64_t arm = evaluate(self, wf_terminator(branch)->args[WF_VALUE]);
   for (uint32_t i = 0; arm < branch->successors.count && i < phi->block->predecessors.count; ++i) {
     if (!wf_dominates(flow, branch->successors.at[arm], phi->block->predecessors.at[i])) continue;
-    if (chosen) return NULL;
-    chosen = phi->incoming[i];
+    *way = i;
+    ++matches;
   }
-  return chosen;
+  return matches == 1;
 }
 
 // A loop's counter is taken to move as its starting value does.
@@ -73,8 +73,9 @@ static uint64_t evaluate(search *self, const wf_op *op) {
              c = evaluate(self, op->args[2]);
     return wf_compute(op->code, op->bits, op->variant, a, b, c);
   }
-  const wf_op *chosen = op->incoming && !wf_is_header(op->block) ? choose_incoming(self, op) : NULL;
-  if (chosen) return wf_is_constant(chosen) ? chosen->number : evaluate(self, chosen);
+  uint32_t way = 0;
+  if (op->incoming && !wf_is_header(op->block) && choose_incoming(self, op, &way))
+    return wf_is_constant(op->incoming[way]) ? op->incoming[way]->number : evaluate(self, op->incoming[way]);
   for (uint32_t i = 0; op->incoming && i < op->block->predecessors.count; ++i) {
     uint64_t before = wf_get(self->m, op->incoming[i], self->thread);
     bool enters = op->block->predecessors.at[i]->index < op->block->index;
