@@ -91,6 +91,12 @@ bool wf_barrier_mends(const wf_planner *planner, const wf_repair *repair, const 
   return orders(planner, repair, &relayed);
 }
 
+// Whether threads may arrive at one barrier from different instructions.
+static bool target_can_split(const wf_planner *planner) {
+  unsigned architecture = planner->program->annotations.architecture;
+  return !architecture || architecture >= FIRST_SPLITTING_ARCHITECTURE;
+}
+
 static bool can_split(const wf_planner *planner, const wf_block *divider, const wf_op *place,
                       wf_remedy remedy) {
   const wf_annotations *stated = &planner->program->annotations;
@@ -128,10 +134,9 @@ static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *plac
   if (remedy == WF_REMEDY_BLOCK_BARRIER && wf_block_barrier_id(planner) < 0) return false;
   const wf_audience *audience = wf_audience_of(planner->terrain.live, place->block);
   const wf_block *divider = wf_divider_of(planner->terrain.live, place->block, level_for(remedy));
-  unsigned architecture = planner->program->annotations.architecture;
-  bool may_part = divider && (!architecture || architecture >= FIRST_SPLITTING_ARCHITECTURE);
   bool drains = OPTIONS[option].form == FORM_DRAIN;
-  may_part = may_part && !wf_would_mix_splits(planner, divider, remedy, drains);
+  bool may_part =
+      divider && target_can_split(planner) && !wf_would_mix_splits(planner, divider, remedy, drains);
   switch (OPTIONS[option].form) {
   case FORM_LANES: return divider && common_lanes(audience) && holds_both_ends(planner, place, hazard);
   case FORM_TILE:
@@ -290,9 +295,7 @@ static wf_ops places_in_arm(wf_arena *arena, const wf_planner *planner, const wf
 }
 
 static wf_repair *hand_over(wf_planner *planner, const wf_hazard *hazard) {
-  unsigned architecture = planner->program->annotations.architecture;
-  if ((architecture && architecture < FIRST_SPLITTING_ARCHITECTURE) || wf_block_barrier_id(planner) < 0)
-    return NULL;
+  if (!target_can_split(planner) || wf_block_barrier_id(planner) < 0) return NULL;
   wf_ops arrivals = wf_find_handover(planner, hazard);
   if (!arrivals.count || wf_was_tried(planner, arrivals.at[0], WF_REMEDY_BLOCK_BARRIER, FORM_HANDOVER))
     return NULL;
