@@ -24,6 +24,8 @@ set_target_properties(warpfence PROPERTIES
 target_include_directories(warpfence PRIVATE passes plugin)
 target_compile_definitions(warpfence PRIVATE WF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpfence PRIVATE warpfence_options ${CMAKE_DL_LIBS})
+# At -O2, gcc leaves the loops over threads scalar.
+target_compile_options(warpfence PRIVATE -ftree-vectorize)
 target_link_options(warpfence PRIVATE LINKER:-z,lazy)
 add_custom_command(TARGET warpfence PRE_LINK VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DOBJECTS=$<TARGET_OBJECTS:warpfence>"

@@ -16,7 +16,7 @@ static wf_scope scope_of(const wf_trace *trace, uint32_t a, uint32_t b) {
 
 static wf_side side_of(wf_touch touch, uint32_t thread) {
   const wf_event *event = touch.event;
-  return (wf_side){event->op, event->address, event->object, event->offsets[touch.first],
+  return (wf_side){event->op, event->address, event->object, wf_offset_at(event, touch.first),
                    thread,    writes(event)};
 }
 
@@ -59,6 +59,8 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   return hazard;
 }
 
+enum { OWNERS_UNKNOWN, OWNERS_SAME, OWNERS_OTHER };
+
 typedef enum agreement { DIFFERENT, EQUAL, NOT_COMPUTED, UNKNOWABLE } agreement;
 
 // Whether what a statement stores is the same in all the threads that `scope` spans.
@@ -83,7 +85,7 @@ static bool all_equal(wf_touch touch, uint64_t value) {
 static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch second, wf_scope scope) {
   const wf_event *a = first.event, *b = second.event;
   if (!writes(a) || !writes(b) || a->object != b->object) return DIFFERENT;
-  bool aligned = a->bytes == b->bytes && a->offsets[first.first] == b->offsets[second.first];
+  bool aligned = a->bytes == b->bytes && wf_offset_at(a, first.first) == wf_offset_at(b, second.first);
   if (a->time == b->time && aligned && stores_one_value(judge, a->op, scope)) return EQUAL;
   if (!stores_value(a) || !stores_value(b)) return a->time == b->time ? UNKNOWABLE : DIFFERENT;
   if (!a->values || !b->values) return aligned ? NOT_COMPUTED : DIFFERENT;
@@ -92,8 +94,7 @@ static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch 
 }
 
 // Accesses through one loaded index, as in `j = atomicAdd(..); s[j] = t; s[j] += 1`, belong to one thread.
-static bool share_index(wf_touch first, wf_touch second) {
-  const wf_event *a = first.event, *b = second.event;
+static bool share_index(const wf_event *a, const wf_event *b) {
   uint32_t shared = 0;
   for (uint32_t i = 0, k = 0; i < a->threads.count && k < b->threads.count;) {
     int order = WF_COMPARE(a->threads.at[i], b->threads.at[k]);
@@ -175,28 +176,31 @@ bool wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool source
     if (collides) add_collision(judge, first, second, thread_at(first, 0), thread_at(second, 0), 0);
     return false;
   }
-  const wf_event **exhausted = judge->exhausted[(a->time * 31 + b->time) % WF_REMEMBERED_PAIRS];
-  if (exhausted[0] == a && exhausted[1] == b) return true;
-  judge->trace->steps += 4 + (first.count + second.count) / 4;
+  wf_event_pair *pair = &judge->pairs[(size_t)(a - judge->trace->events.at) % WF_REMEMBERED_PAIRS];
+  if (pair->first != a || pair->second != b) *pair = (wf_event_pair){.first = a, .second = b};
+  if (pair->is_exhausted) return true;
+  judge->trace->steps += 8 + (first.count + second.count) / 4;
   wf_gap gap = wf_find_gap(judge->rules, judge->trace, first, second);
   if (!gap.lack) return true;
-  if (a->samples && b->samples && a->object == b->object && !((a->flags | b->flags) & WF_EVENT_STRONG) &&
-      (wf_same_statement(a->op, b->op) || share_index(first, second)))
-    return true;
+  if (a->samples && b->samples && a->object == b->object && !((a->flags | b->flags) & WF_EVENT_STRONG)) {
+    if (pair->owners == OWNERS_UNKNOWN) {
+      pair->owners = wf_same_statement(a->op, b->op) || share_index(a, b) ? OWNERS_SAME : OWNERS_OTHER;
+      judge->trace->steps += a->threads.count;
+    }
+    pair->is_exhausted = pair->owners == OWNERS_SAME;
+    if (pair->is_exhausted) return true;
+  }
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
   agreement values =
       gap.lack == WF_LACK_EDGE ? compare_values(judge, first, second, hazard.scope) : DIFFERENT;
   if (values == EQUAL) return false;
   if (values == NOT_COMPUTED) hazard.traits |= WF_TRAIT_VALUES_UNKNOWN;
   if (sourced) hazard.traits |= WF_TRAIT_SOURCED;
-  if (hazard.scope >= WF_SCOPE_BLOCK && gap.lack == WF_LACK_EDGE &&
-      (writes(a) != writes(b) || a->samples || b->samples)) {
-    exhausted[0] = a;
-    exhausted[1] = b;
-  }
+  pair->is_exhausted = hazard.scope >= WF_SCOPE_BLOCK && gap.lack == WF_LACK_EDGE &&
+                       (writes(a) != writes(b) || a->samples || b->samples);
   restore_program_order(&hazard);
   wf_add_hazard(judge->arena, judge->hazards, &hazard);
-  judge->trace->steps += 16;
+  judge->trace->steps += 32;
   return true;
 }
 

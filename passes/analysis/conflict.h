@@ -6,12 +6,18 @@
 
 enum { WF_REMEMBERED_PAIRS = 256 };
 
+typedef struct wf_event_pair {
+  const wf_event *first, *second;
+  bool is_exhausted; // it can show nothing worse
+  uint8_t owners;    // whether one thread owns what each loaded index leads to
+} wf_event_pair;
+
 typedef struct wf_judge {
   wf_arena *arena;
   const wf_rules *rules;
   wf_trace *trace;
   wf_hazards *hazards;
-  const wf_event *exhausted[WF_REMEMBERED_PAIRS][2]; // pairs of events that can show nothing worse
+  wf_event_pair pairs[WF_REMEMBERED_PAIRS];
 } wf_judge;
 
 // Returns whether the second touch supersedes the first: it does unless they are stores of one value.

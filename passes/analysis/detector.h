@@ -3,9 +3,8 @@
 #ifndef WF_ANALYSIS_DETECTOR_H
 #define WF_ANALYSIS_DETECTOR_H
 
+#include "analysis/areas.h"
 #include "analysis/hazard.h"
-
-#define WF_NOT_POOLED UINT64_MAX
 
 // `pool_offsets`, by object id, lays shared objects over each other; it may be null. Returns false if the
 // trace's steps pass `max_steps`.

@@ -23,9 +23,10 @@ static void mark(inference *self, const wf_event *event) {
   uint8_t *units = units_of(self, event->object);
   bool starts = event->flags & (WF_EVENT_UNSIZED | WF_EVENT_MBARRIER);
   for (uint32_t i = 0; i < event->threads.count && (starts || event->flags & WF_EVENT_WRITES); ++i) {
-    int64_t begin = WF_MAX(event->offsets[i], 0);
-    int64_t end =
-        starts ? begin + 1 : event->offsets[i] + (int64_t)((event->rows - 1) * event->pitch + event->bytes);
+    int64_t begin = WF_MAX(wf_offset_at(event, i), 0);
+    int64_t end = starts
+                      ? begin + 1
+                      : wf_offset_at(event, i) + (int64_t)((event->rows - 1) * event->pitch + event->bytes);
     for (int64_t unit = begin / UNIT; unit * UNIT < WF_MIN(end, (int64_t)event->object->size); ++unit)
       units[unit] |= starts ? STARTS_BUFFER : WRITTEN;
   }
@@ -78,7 +79,7 @@ void wf_infer_extents(const wf_program *program, wf_trace *trace) {
   // One instruction always moves the same box.
   WF_EACH (event, trace->events)
     for (uint32_t i = 0; event->flags & WF_EVENT_UNSIZED && i < event->threads.count; ++i) {
-      uint64_t room = room_at(&self, event, event->offsets[i]), *known = &self.by_op[event->op->id];
+      uint64_t room = room_at(&self, event, wf_offset_at(event, i)), *known = &self.by_op[event->op->id];
       *known = *known ? WF_MIN(*known, room) : room;
     }
   trim_to_phases(&self, trace);

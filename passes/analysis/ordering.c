@@ -72,13 +72,32 @@ static bool consider_phase(question *q, completion *best, const wf_phase *phase)
   return false;
 }
 
+static const wf_note *wait_for(const wf_trace *trace, const wf_event *event, uint32_t thread) {
+  wf_queue queue = wf_queue_of(event);
+  bool source = queue == WF_QUEUE_BULK && !(event->flags & WF_EVENT_WRITES);
+  const wf_notes *waits = wf_notes_of(trace, source ? WF_LOG_READ_WAIT : WF_LOG_WAIT + queue, thread);
+  const wf_note *wait = wf_note_after(waits, event->time);
+  while (wait && wait->covers <= event->time) wait = wait == &WF_LAST(*waits) ? NULL : wait + 1;
+  return wait;
+}
+
+uint32_t wf_time_over(const wf_trace *trace, const wf_event *event) {
+  wf_queue queue = wf_queue_of(event);
+  if (queue == WF_QUEUES) return event->time;
+  if (queue == WF_QUEUE_NONE) return UINT32_MAX;
+  uint32_t latest = 0;
+  for (uint32_t i = 0; i < event->threads.count; i += agent_size(event)) {
+    const wf_note *wait = wait_for(trace, event, event->threads.at[i]);
+    if (!wait) return UINT32_MAX;
+    latest = WF_MAX(latest, wait->time);
+  }
+  return latest;
+}
+
 static bool consider_queue(question *q, completion *best, uint32_t thread) {
   const wf_event *event = q->first;
   wf_queue queue = wf_queue_of(event);
-  bool source = queue == WF_QUEUE_BULK && !(event->flags & WF_EVENT_WRITES);
-  const wf_notes *waits = wf_notes_of(q->trace, source ? WF_LOG_READ_WAIT : WF_LOG_WAIT + queue, thread);
-  const wf_note *wait = wf_note_after(waits, event->time);
-  while (wait && wait->covers <= event->time) wait = wait == &WF_LAST(*waits) ? NULL : wait + 1;
+  const wf_note *wait = wait_for(q->trace, event, thread);
   if (wait && consider(q, best, (completion){thread, wait->time, false, false})) return true;
   const wf_notes *signals = wf_notes_of(q->trace, WF_LOG_SIGNAL + queue, thread);
   for (const wf_note *signal = wf_note_after(signals, event->time); signal && signal->time < q->at.time;

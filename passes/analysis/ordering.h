@@ -50,6 +50,9 @@ wf_gap wf_find_start_gap(const wf_trace *trace, const wf_event *event);
 // For such an access, and for a bulk store, whose source must outlive it.
 wf_gap wf_find_exit_gap(const wf_trace *trace, const wf_event *event);
 
+// A time by which some thread knew an event to be over, for each of its threads; UINT32_MAX if none is found.
+uint32_t wf_time_over(const wf_trace *trace, const wf_event *event);
+
 // The queue that an event waits in, or WF_QUEUES for one that is over when its instruction is.
 wf_queue wf_queue_of(const wf_event *event);
 

@@ -46,6 +46,15 @@ typedef enum wf_event_flag {
   WF_EVENT_FORCED = 1 << 4,  // under a forced comparison
 } wf_event_flag;
 
+// Where the threads of an event access memory, relative to the first of them.
+typedef struct wf_offsets {
+  int64_t low, high;
+  uint64_t bits; // that any of them has
+  uint32_t count;
+  uint32_t runs; // of neighbours with one offset
+  int64_t at[];
+} wf_offsets;
+
 // The threads of one block accessing one object of one block. Each touches `rows` runs of `bytes`, `pitch`
 // apart.
 typedef struct wf_event {
@@ -54,15 +63,28 @@ typedef struct wf_event {
   const wf_object *object;
   uint32_t owner; // the block whose memory it is
   wf_threads threads;
-  const int64_t *offsets; // these three are parallel to `threads`
-  const uint64_t *values; // what a store writes, or null
-  const int64_t *samples; // set for a loaded index: the rows are all it may be, and this is what it was
+  int64_t origin;            // where in the object the first thread does
+  const wf_offsets *offsets; // these three are parallel to `threads`
+  const uint64_t *values;    // what a store writes, or null
+  const int64_t *samples;    // set for a loaded index: the rows are all it may be, and this is what it was
   uint64_t bytes, rows, pitch;
   int64_t array;               // where the indexed array starts in a dynamic object
   bool array_moves;            // that start depends on arguments
   const wf_view *const *views; // by thread
   wf_phase *phase;             // that completes it, or that it arrives on
 } wf_event;
+
+static inline int64_t wf_offset_at(const wf_event *event, uint32_t index) {
+  return event->origin + event->offsets->at[index];
+}
+
+typedef enum wf_access_kind { WF_WRITE, WF_READ, WF_STRONG_ACCESS, WF_ACCESS_KINDS } wf_access_kind;
+
+static inline wf_access_kind wf_access_kind_of(const wf_event *event) {
+  return event->flags & WF_EVENT_STRONG   ? WF_STRONG_ACCESS
+         : event->flags & WF_EVENT_WRITES ? WF_WRITE
+                                          : WF_READ;
+}
 
 // Something a thread did that later checks look up.
 typedef struct wf_note {

@@ -25,8 +25,8 @@ static inline uint64_t wf_gcd(uint64_t a, uint64_t b) {
 static inline uint64_t wf_low_mask(unsigned bits) { return bits >= 64 ? UINT64_MAX : (1ULL << bits) - 1; }
 
 static inline int64_t wf_signed(uint64_t value, unsigned bits) {
-  unsigned shift = bits >= 64 || !bits ? 0 : 64 - bits;
-  return (int64_t)(value << shift) >> shift;
+  uint64_t sign = 1ULL << (bits - 1) % 64;
+  return (int64_t)(((value & (2 * sign - 1)) ^ sign) - sign);
 }
 
 // Scrambles every input bit into every output bit.

@@ -41,6 +41,7 @@ typedef struct wf_machine {
 
   wf_register *registers; // by op id
   uint64_t *buffer;       // `width` values, for one operation's use
+  uint64_t *spare;        // the same, for the functions that it calls
   wf_thread *threads;
   uint32_t *live_lanes;    // by warp
   uint32_t *arrival_times; // by thread
@@ -58,7 +59,7 @@ typedef struct wf_machine {
   struct wf_cluster_barrier *cluster;
   struct wf_tensor_state *tensor; // by block
   struct wf_contents *contents;   // by object id
-  wf_map mbarriers, flags, global_words, forms;
+  wf_map mbarriers, flags, global_words, forms, offsets;
   WF_VEC(wf_mbarrier *) awaiting_copies;
   uint32_t tickets_given;
 } wf_machine;
@@ -66,6 +67,10 @@ typedef struct wf_machine {
 #define WF_EACH_THREAD(thread, list)                                                                         \
   for (uint32_t index_ = 0, thread = 0; index_ < (list).count && ((thread) = (list).at[index_], true);       \
        ++index_)
+
+static inline bool wf_are_consecutive(wf_threads threads) {
+  return threads.count && (uint32_t)(WF_LAST(threads) - threads.at[0]) + 1 == threads.count;
+}
 
 static inline uint64_t wf_get(const wf_machine *m, const wf_op *op, uint32_t thread) {
   const wf_register *reg = &m->registers[op->id];
@@ -101,6 +106,8 @@ void wf_acquire_thread(wf_machine *m, wf_acquirer *cache, const wf_channel *chan
 
 // values.c
 void wf_set_scalar(wf_machine *m, const wf_op *op, wf_threads threads, uint64_t value);
+// An operation's values, parallel to `threads`. They last until it runs again, or `room` is used.
+const uint64_t *wf_gather(const wf_machine *m, const wf_op *op, wf_threads threads, uint64_t *room);
 // `values` is parallel to `threads`.
 void wf_set_values(wf_machine *m, const wf_op *op, wf_threads threads, const uint64_t *values);
 void wf_step_value(wf_machine *m, const wf_op *op, wf_threads threads);
@@ -112,6 +119,9 @@ uint64_t wf_in_block(wf_machine *m, uint64_t address, uint64_t rank);
 // The steps that may have to wait return the threads that do.
 // exchange.c
 wf_threads wf_step_exchange(wf_machine *m, const wf_op *op, wf_threads threads);
+
+// offsets.c
+const wf_offsets *wf_share_offsets(wf_machine *m, const uint64_t *addresses, uint32_t count);
 
 // record.c
 typedef struct wf_request {

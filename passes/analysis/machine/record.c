@@ -2,6 +2,7 @@
 #include "analysis/machine/machine.h"
 
 enum { MAX_GLOBAL_ROWS = 1 << 14, MAX_BYTES = 1 << 20 };
+static const int64_t MAX_SPAN = 1LL << WF_OBJECT_SHIFT;
 
 typedef struct pointer_info {
   const wf_object *only; // the one object that it can point into, or null
@@ -121,8 +122,8 @@ typedef struct recording {
   const pointer_info *info;
   spread loaded;
   wf_threads kept; // the threads so far, with their offsets, values and samples
-  int64_t *offsets, *samples;
-  uint64_t *values;
+  uint64_t *offsets, *values;
+  int64_t *samples;
 } recording;
 
 static bool is_strong(const wf_machine *m, const wf_op *op, uint32_t flags) {
@@ -145,7 +146,7 @@ static void open_event(recording *self, wf_location at, uint64_t bytes, uint32_t
                     .object = at.object,
                     .owner = at.owner,
                     .threads = {self->kept.at ? self->kept.at + first : NULL, 0},
-                    .offsets = self->offsets + first,
+                    .origin = at.offset,
                     .values = self->values ? self->values + first : NULL,
                     .samples = self->samples ? self->samples + first : NULL,
                     .bytes = bytes,
@@ -161,6 +162,13 @@ static void open_event(recording *self, wf_location at, uint64_t bytes, uint32_t
   }
   WF_PUSH(m->arena, m->trace->events, event);
   if (m->coverage && self->op->id < m->facts->count) m->coverage->accessed[self->op->id] = true;
+}
+
+static void close_event(const recording *self) {
+  if (!self->kept.count) return;
+  wf_event *last = &WF_LAST(self->m->trace->events);
+  uint32_t count = last->threads.count;
+  last->offsets = wf_share_offsets(self->m, self->offsets + self->kept.count - count, count);
 }
 
 static bool continues_event(const recording *self, wf_location at, uint64_t bytes, uint32_t thread) {
@@ -193,10 +201,13 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
     blame_shape(m, self->op, wf_depends(m->facts, request->pointer), thread);
   if (!inside || !bytes || !wf_set_has(&m->slice->checked, at.object)) return;
   if (self->samples && !shared && !at.object->scratch && self->loaded.rows > MAX_GLOBAL_ROWS) return;
-  if (!continues_event(self, at, bytes, thread)) open_event(self, at, bytes, thread);
+  if (!continues_event(self, at, bytes, thread)) {
+    close_event(self);
+    open_event(self, at, bytes, thread);
+  }
   uint32_t index = self->kept.count++;
   self->kept.at[index] = (uint16_t)thread;
-  self->offsets[index] = at.offset;
+  self->offsets[index] = (uint64_t)at.offset;
   if (self->samples) self->samples[index] = (int64_t)address;
   if (self->values) self->values[index] = wf_get(m, self->op->args[WF_VALUE], thread);
   ++WF_LAST(m->trace->events).threads.count;
@@ -213,43 +224,69 @@ static uint64_t requested_address(const recording *self, wf_threads threads, uin
                             : wf_get_or(self->m, request->pointer, threads.at[index], 0);
 }
 
-// The usual case, in one pass: exact addresses of one size, all inside one object of one block.
+static bool any_leaves_array(const recording *self, wf_threads threads) {
+  bool leaves = false;
+  WF_EACH (bound, self->info->form.bounds) {
+    const uint64_t *indices = wf_gather(self->m, bound->index, threads, self->m->spare);
+    for (uint32_t i = 0; i < threads.count; ++i) leaves |= indices[i] == bound->length;
+  }
+  return leaves;
+}
+
+// The usual case: exact addresses of one size, all inside one object of one block.
 static bool record_all(recording *self, wf_threads threads) {
   wf_machine *m = self->m;
   const wf_request *request = self->request;
-  const wf_object *object = self->info->only;
-  if (!object || self->samples || self->values || request->size || m->blocks > 1 || !request->bytes)
+  uint64_t bytes = wf_get_or(m, request->size, threads.at[0], request->bytes);
+  if (self->samples || !bytes || bytes > MAX_BYTES ||
+      (request->size && m->registers[request->size->id].varies) || (!request->addresses && !request->pointer))
     return false;
-  bool watches_arrays = m->launch->stops_at_overrun && self->info->form.bounds.count;
-  for (uint32_t i = 0; i < threads.count; ++i) {
-    uint64_t address = requested_address(self, threads, i);
-    self->offsets[i] = (int64_t)(address - object->base);
-    if (!is_inside((wf_location){object, 0, self->offsets[i]}, request->bytes)) return false;
-    if (watches_arrays && leaves_array(m, self->info, threads.at[i])) return false;
-  }
-  open_event(self, (wf_location){object, 0, 0}, request->bytes, threads.at[0]);
+  if (m->launch->stops_at_overrun && any_leaves_array(self, threads)) return false;
+  const uint64_t *addresses =
+      request->addresses ? request->addresses : wf_gather(m, request->pointer, threads, m->spare);
+  wf_location at = locate_thread(self, addresses[0], threads.at[0]);
+  if (!is_inside(at, bytes) || !wf_set_has(&m->slice->checked, at.object)) return false;
+  const wf_offsets *offsets = wf_share_offsets(m, addresses, threads.count);
+  if (offsets->low < -MAX_SPAN || offsets->high > MAX_SPAN ||
+      !is_inside((wf_location){at.object, 0, at.offset + offsets->low}, bytes) ||
+      !is_inside((wf_location){at.object, 0, at.offset + offsets->high}, bytes))
+    return false;
+  if (self->values)
+    memcpy(self->values, wf_gather(m, self->op->args[WF_VALUE], threads, m->spare),
+           threads.count * sizeof *self->values);
+  open_event(self, at, bytes, threads.at[0]);
   WF_LAST(m->trace->events).threads = threads;
+  WF_LAST(m->trace->events).offsets = offsets;
   return true;
 }
 
-void wf_record(wf_machine *m, const wf_op *op, wf_threads threads, wf_request request) {
+static void record_block(wf_machine *m, const wf_op *op, wf_threads threads, wf_request request) {
   static const pointer_info UNKNOWN;
-  if (!wf_has_part(m->slice, op, WF_PART_CHECKED) || !threads.count || m->launch->records_nothing) return;
+
   const pointer_info *info = request.pointer ? info_of(m, op, request.pointer) : &UNKNOWN;
   if (info->only && !is_worth_recording(m, info->only, request.pointer)) return;
-  recording self = {.m = m,
-                    .op = op,
-                    .request = &request,
-                    .info = info,
-                    .offsets = WF_NEW_ARRAY(m->arena, int64_t, threads.count)};
+  recording self = {.m = m, .op = op, .request = &request, .info = info, .offsets = m->spare};
   if (request.rows <= 1 && wf_is_plain_access(op->code)) self.loaded = spread_of(m, self.info, threads.at[0]);
   if (self.loaded.rows) self.samples = WF_NEW_ARRAY(m->arena, int64_t, threads.count);
   bool stores_value = op->code == WF_OP_STORE || op->code == WF_OP_FILL;
   if (stores_value && (wf_has_part(m->slice, op, WF_PART_KEEPS_VALUE) || wf_is_constant(op->args[WF_VALUE])))
     self.values = WF_NEW_ARRAY(m->arena, uint64_t, threads.count);
-  m->trace->steps += 4ULL * threads.count;
+  m->trace->steps += threads.count;
   if (record_all(&self, threads)) return;
+  m->trace->steps += 8ULL * threads.count;
   self.kept = wf_new_threads(m, threads.count);
   for (uint32_t i = 0; i < threads.count && m->trace->ending == WF_END_DONE; ++i)
     record_thread(&self, requested_address(&self, threads, i), threads.at[i]);
+  close_event(&self);
+}
+
+void wf_record(wf_machine *m, const wf_op *op, wf_threads threads, wf_request request) {
+  if (!wf_has_part(m->slice, op, WF_PART_CHECKED) || m->launch->records_nothing) return;
+  while (threads.count) {
+    uint32_t end = (threads.at[0] / m->stride + 1) * m->stride, count = WF_MIN(threads.count, m->stride);
+    while (threads.at[count - 1] >= end) --count;
+    record_block(m, op, (wf_threads){threads.at, count}, request);
+    threads = (wf_threads){threads.at + count, threads.count - count};
+    if (request.addresses) request.addresses += count;
+  }
 }

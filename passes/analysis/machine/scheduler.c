@@ -235,6 +235,7 @@ wf_trace *wf_run(wf_arena *arena, const wf_slice *slice, const wf_launch *launch
                              .blocks = blocks,
                              .registers = WF_NEW_ARRAY(arena, wf_register, program->ops.count),
                              .buffer = WF_NEW_ARRAY(arena, uint64_t, width),
+                             .spare = WF_NEW_ARRAY(arena, uint64_t, width),
                              .threads = WF_NEW_ARRAY(arena, wf_thread, width),
                              .live_lanes = WF_NEW_ARRAY(arena, uint32_t, width / WF_WARP_SIZE),
                              .arrival_times = WF_NEW_ARRAY(arena, uint32_t, width),

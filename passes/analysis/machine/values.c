@@ -26,14 +26,28 @@ void wf_set_scalar(wf_machine *m, const wf_op *op, wf_threads threads, uint64_t 
 }
 
 void wf_set_values(wf_machine *m, const wf_op *op, wf_threads threads, const uint64_t *values) {
-  uint32_t same = 1;
-  while (same < threads.count && values[same] == values[0]) ++same;
-  if (same >= threads.count) {
+  uint64_t differences = values[threads.count - 1] ^ values[0];
+  if (!differences)
+    for (uint32_t i = 1; i < threads.count; ++i) differences |= values[i] ^ values[0];
+  if (!differences) {
     wf_set_scalar(m, op, threads, values[0]);
     return;
   }
   uint64_t *lanes = lanes_to_write(m, op, threads);
-  for (uint32_t i = 0; i < threads.count; ++i) lanes[threads.at[i]] = values[i];
+  if (wf_are_consecutive(threads))
+    memmove(lanes + threads.at[0], values, threads.count * sizeof *values);
+  else
+    for (uint32_t i = 0; i < threads.count; ++i) lanes[threads.at[i]] = values[i];
+}
+
+const uint64_t *wf_gather(const wf_machine *m, const wf_op *op, wf_threads threads, uint64_t *room) {
+  const wf_register reg = m->registers[op->id];
+  if (reg.varies && wf_are_consecutive(threads)) return reg.lanes + threads.at[0];
+  if (reg.varies)
+    for (uint32_t i = 0; i < threads.count; ++i) room[i] = reg.lanes[threads.at[i]];
+  else
+    for (uint32_t i = 0; i < threads.count; ++i) room[i] = reg.scalar;
+  return room;
 }
 
 // An operand's value for a thread is at[thread & mask].
@@ -49,13 +63,24 @@ static operand operand_of(const wf_machine *m, const wf_op *op) {
   return reg->varies ? (operand){reg->lanes, UINT32_MAX} : (operand){&reg->scalar, 0};
 }
 
-static inline __attribute__((always_inline)) void
-compute_lanes(wf_opcode code, const wf_op *op, const operand in[3], wf_threads threads, uint64_t *out) {
+// The usual cases have loops of their own, which the compiler vectorises.
+static inline __attribute__((always_inline)) void compute_lanes(wf_opcode code, const wf_op *op,
+                                                                const operand in[3], wf_threads threads,
+                                                                uint64_t *restrict out) {
   const operand a = in[0], b = in[1], c = in[2];
   const unsigned bits = op->bits, from = op->variant;
-  const uint64_t mask = wf_low_mask(bits);
-  WF_EACH_THREAD (t, threads)
-    out[t] = wf_compute_wide(code, bits, from, a.at[t & a.mask], b.at[t & b.mask], c.at[t & c.mask]) & mask;
+  const uint64_t mask = wf_low_mask(bits), x = *a.at, y = *b.at, z = *c.at;
+  const size_t first = threads.at[0], end = first + threads.count;
+  if (c.mask || !wf_are_consecutive(threads))
+    WF_EACH_THREAD (t, threads)
+      out[t] = wf_compute_wide(code, bits, from, a.at[t & a.mask], b.at[t & b.mask], c.at[t & c.mask]) & mask;
+  else if (!b.mask)
+    for (size_t t = first; t < end; ++t) out[t] = wf_compute_wide(code, bits, from, a.at[t], y, z) & mask;
+  else if (!a.mask)
+    for (size_t t = first; t < end; ++t) out[t] = wf_compute_wide(code, bits, from, x, b.at[t], z) & mask;
+  else
+    for (size_t t = first; t < end; ++t)
+      out[t] = wf_compute_wide(code, bits, from, a.at[t], b.at[t], z) & mask;
 }
 
 // Results with few possible values are no more arbitrary than a branch is, so they are sampled.
@@ -171,8 +196,7 @@ void wf_step_phis(wf_machine *m, const wf_block *block, const wf_block *from, wf
     if (next < saved.count && reads_sibling(*phi, edge)) {
       wf_set_values(m, *phi, threads, saved.at[next++]);
     } else if (source->varies) {
-      read_values(m, (*phi)->incoming[edge], threads, m->buffer);
-      wf_set_values(m, *phi, threads, m->buffer);
+      wf_set_values(m, *phi, threads, wf_gather(m, (*phi)->incoming[edge], threads, m->buffer));
     } else {
       wf_set_scalar(m, *phi, threads, source->scalar);
     }
