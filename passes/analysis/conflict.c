@@ -30,6 +30,14 @@ static const wf_op *relay_of(const wf_trace *trace, const wf_gap *gap) {
   return follows ? relay.op : NULL;
 }
 
+// Data may keep two stores apart, or two arms, but hardly a store and a load that many threads make in one
+// arm.
+static bool can_share_arm(const wf_trace *trace, const wf_event *a, const wf_event *b) {
+  const uint32_t *arms = trace->launch->forced_blocks;
+  uint32_t arm = arms[a->op->block->index];
+  return arm > WF_FORCED_ALONE && arm == arms[b->op->block->index] && writes(a) != writes(b);
+}
+
 static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch second, const wf_gap *gap) {
   const wf_trace *trace = judge->trace;
   const wf_event *a = first.event, *b = second.event;
@@ -52,7 +60,8 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   if (a->samples || b->samples) hazard.traits |= WF_TRAIT_POSSIBLE;
   if (abs(order) > 1) hazard.traits |= WF_TRAIT_DISTANT;
   if (gap->uncommitted) hazard.traits |= WF_TRAIT_UNCOMMITTED;
-  if (a->flags & b->flags & WF_EVENT_FORCED) hazard.traits |= WF_TRAIT_FORCED;
+  if (a->flags & b->flags & WF_EVENT_FORCED && (order || !can_share_arm(trace, a, b)))
+    hazard.traits |= WF_TRAIT_FORCED;
   if ((a->flags | b->flags) & WF_EVENT_MBARRIER) hazard.traits |= WF_TRAIT_MBARRIER;
   if (a->array != b->array && (a->array_moves || b->array_moves)) hazard.traits |= WF_TRAIT_BETWEEN_ARRAYS;
   if (wf_compare_moments(from, until) > 0) hazard.traits |= WF_TRAIT_BACKWARDS;

@@ -35,6 +35,7 @@ typedef struct detector {
   const wf_event *events;
   const wf_outline *outlines;
   history *histories; // by area
+
   WF_VEC(entry) entries;
   uint32_t unused; // a list of entries
   judgement judgements[REMEMBERED_TOUCHES];
@@ -43,9 +44,14 @@ typedef struct detector {
   wf_touch touch;
   uint32_t number, settled;
   const history *past;
+  const wf_block *guard;
   wf_access_kind kind;
   bool overwrites;
 } detector;
+
+static const wf_block *guard_of(const detector *self, const wf_event *event) {
+  return self->judge.rules->slice->facts->guards[event->op->block->index];
+}
 
 static bool is_superseded(detector *self, const wf_cell *at, const entry *old) {
   if (self->outlines[old->event].over_at < self->settled) return true;
@@ -56,6 +62,8 @@ static bool is_superseded(detector *self, const wf_cell *at, const entry *old) {
   bool sourced = self->past->has_unlisted_writes || at->writes > (event->flags & WF_EVENT_WRITES ? 1U : 0U);
   bool superseded =
       wf_judge_pair(&self->judge, (wf_touch){event, old->first, old->count}, self->touch, sourced);
+  // Other inputs may skip this store, and the earlier touch then meets what comes next.
+  superseded &= !self->guard || self->guard == guard_of(self, event);
   *known = (judgement){self->number, old->event, old->first, superseded};
   return superseded;
 }
@@ -141,6 +149,7 @@ static void visit_event(detector *self, const wf_event *event, const wf_outline 
   past->has_unlisted_writes |= !outline->matters && event->flags & WF_EVENT_WRITES;
   if (!outline->matters) return;
   self->past = past;
+  self->guard = guard_of(self, event);
   self->settled = outline->settled;
   self->kind = wf_access_kind_of(event);
   self->overwrites = self->kind == WF_WRITE && !event->samples && !(event->flags & WF_EVENT_FORCED) &&

@@ -3,7 +3,7 @@
 #include "analysis/goals.h"
 #include "analysis/samples.h"
 
-enum { MAX_FORCED_LAUNCHES = 5, PATIENCE = 24 };
+enum { MAX_FORCED_LAUNCHES = 5, MAX_DETOURS = 2, PATIENCE = 24 };
 
 // Whether `block` is in a loop whose condition stayed false for every input that was tried on it. Templates
 // leave such loops behind, as in `for (k = min(0, n); k > 0; --k)`.
@@ -65,6 +65,14 @@ static void add_forced(wf_survey *survey, const wf_launch *main, const wf_block 
   if (forced) wf_add_sample(survey, *forced, WF_PURPOSE_PATHS);
 }
 
+// A repair in a guarded arm must not pass for one that orders what happens when the arm is skipped.
+static void add_detours(wf_survey *survey, const wf_launch *main) {
+  for (unsigned depth = 0; depth < MAX_DETOURS && survey->hazards.list.count; ++depth) {
+    const wf_launch *detour = wf_force_detours(survey->arena, survey->slice, main, depth);
+    if (detour) wf_add_sample(survey, *detour, WF_PURPOSE_PATHS);
+  }
+}
+
 void wf_explore_the_rest(wf_survey *survey, const wf_launch *main) {
   unsigned reason = 0;
   if (next_unexplored(survey, 0, &reason) && reason & WF_ON_ITERATION) {
@@ -78,6 +86,7 @@ void wf_explore_the_rest(wf_survey *survey, const wf_launch *main) {
     if (reason) add_forced(survey, main, target->block);
     target = next_unexplored(survey, target->block->index + 1, &reason);
   }
+  add_detours(survey, main);
   target = next_unexplored(survey, 0, &reason);
   if (target)
     wf_add_survey_fault(survey, &survey->doubts, target,

@@ -188,6 +188,15 @@ static void visit_block(analysis *self, const wf_block *block) {
   if (wf_depends(self->facts, wf_terminator(block)) != before) spread_branch(self, block);
 }
 
+static void find_guards(wf_facts *facts) {
+  WF_EACH (block, facts->program->blocks) {
+    const wf_flow_node *node = wf_flow_of(&facts->flow, *block);
+    unsigned depends = wf_depends(facts, wf_terminator(*block));
+    if (node->left || !(depends & WF_ON_INPUT) || depends & WF_ON_THREAD) continue;
+    WF_EACH (member, node->region) facts->guards[(*member)->index] = *block;
+  }
+}
+
 static void apply_marks(const wf_facts *facts) {
   WF_EACH (op, facts->program->ops) {
     if ((*op)->code != WF_OP_MARK) continue;
@@ -204,6 +213,7 @@ wf_facts *wf_analyse_facts(wf_arena *arena, wf_program *program) {
                       .contents = WF_NEW_ARRAY(arena, wf_fact, program->objects.count),
                       .narrow_contents = WF_NEW_ARRAY(arena, wf_object_set, program->objects.count),
                       .control = WF_NEW_ARRAY(arena, uint8_t, program->blocks.count),
+                      .guards = WF_NEW_ARRAY(arena, const wf_block *, program->blocks.count),
                       .exits = WF_NEW_ARRAY(arena, uint8_t, program->loops.count)};
   if (!wf_analyse_flow(arena, program, NULL, &facts->flow)) return NULL;
   WF_EACH (object, program->objects) {
@@ -217,6 +227,7 @@ wf_facts *wf_analyse_facts(wf_arena *arena, wf_program *program) {
     self.changed = false;
     WF_EACH (block, program->blocks) visit_block(&self, *block);
   }
+  find_guards(facts);
   apply_marks(facts);
   return facts;
 }

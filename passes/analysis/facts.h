@@ -28,7 +28,8 @@ typedef struct wf_facts {
   wf_fact *contents;              // by object id: of all that is stored in it
   wf_object_set *narrow_contents; // by object id: what the 32-bit addresses in it point into
   uint8_t *control;               // by block index: what decides whether it runs
-  uint8_t *exits;                 // by loop id: what decides when it ends
+  const wf_block **guards; // by block index: the innermost `if` round it that inputs decide for all threads
+  uint8_t *exits;          // by loop id: what decides when it ends
   wf_object_set in_space[WF_SPACE_TENSOR + 1];
 } wf_facts;
 

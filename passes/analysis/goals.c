@@ -1,10 +1,11 @@
 #include "analysis/goals.h"
 
 enum { MAX_ATTEMPTS = 2, MAX_FORCE_DEPTH = 6 };
-enum { ACCESSES = 1, ACCESSES_ON_CHIP = 2, ORDERS = 4, BLOCK_BARRIER = 8 };
+enum { ACCESSES = 1, ACCESSES_ON_CHIP = 2, ORDERS = 4, BLOCK_BARRIER = 8, MEETS_OTHERS = 16 };
 
 static unsigned effects_of(const wf_slice *slice, const wf_op *op) {
   unsigned effects = wf_is_synchronisation(op->code) || op->code == WF_OP_TENSOR_FREE ? ORDERS : 0;
+  if (effects && op->code != WF_OP_COMMIT && op->code != WF_OP_WAIT) effects |= MEETS_OTHERS;
   if (op->code == WF_OP_BARRIER) effects |= BLOCK_BARRIER;
   if (!wf_has_part(slice, op, WF_PART_CHECKED)) return effects;
   wf_object_set touched = wf_objects_touched(slice->facts, op);
@@ -191,7 +192,7 @@ static bool force_if_useful(forcing *self, const wf_coverage *coverage, const ui
   self->any_input = unreached != UINT32_MAX;
   if (self->any_input) return force_edge(self, from, unreached);
   unsigned inside = effects[from->successors.at[chosen]->index];
-  return with_effects == 1 && inside & ACCESSES_ON_CHIP && !(inside & ORDERS) &&
+  return with_effects == 1 && inside & ACCESSES_ON_CHIP && !(inside & MEETS_OTHERS) &&
          wf_depends(self->facts, wf_terminator(from)) & WF_ON_THREAD && force_edge(self, from, chosen);
 }
 
@@ -212,7 +213,8 @@ wf_launch *wf_force_paths(wf_arena *arena, const wf_slice *slice, const wf_cover
                           const wf_launch *base, const wf_block *target) {
   const wf_program *program = slice->facts->program;
   const uint8_t *effects = dominated_effects(arena, slice);
-  bool *forced = WF_NEW_ARRAY(arena, bool, program->blocks.count), any = false;
+  uint32_t *forced = WF_NEW_ARRAY(arena, uint32_t, program->blocks.count);
+  bool any = false;
   forcing self = {arena, slice->facts, *base, false};
   self.launch.settings.capacity = self.launch.settings.count;
   if (target) any = force_way_to(&self, target);
@@ -220,9 +222,38 @@ wf_launch *wf_force_paths(wf_arena *arena, const wf_slice *slice, const wf_cover
     if (target || (*block)->successors.count < 2 || !force_if_useful(&self, coverage, effects, *block))
       continue;
     any = true;
+    if (self.any_input) continue;
+    bool popular = forced[(*block)->index] != WF_FORCED_ALONE;
+    WF_EACH (next, (*block)->successors)
+      popular &= !effects[(*next)->index] || coverage->blocks[(*next)->index].is_popular;
     WF_EACH (member, wf_flow_of(&slice->facts->flow, *block)->region)
-      forced[(*member)->index] |= !self.any_input;
+      forced[(*member)->index] = WF_FORCED_ALONE + (popular ? 1 + (*block)->index : 0);
   }
   self.launch.forced_blocks = forced;
+  return any ? wf_copy(arena, &self.launch, sizeof self.launch) : NULL;
+}
+
+static unsigned guard_depth(const wf_facts *facts, const wf_block *block) {
+  unsigned depth = 0;
+  while ((block = facts->guards[block->index])) ++depth;
+  return depth;
+}
+
+wf_launch *wf_force_detours(wf_arena *arena, const wf_slice *slice, const wf_launch *base, unsigned depth) {
+  const wf_facts *facts = slice->facts;
+  const uint8_t *effects = dominated_effects(arena, slice);
+  forcing self = {arena, facts, *base, true};
+  self.launch.settings.capacity = self.launch.settings.count;
+  self.launch.forced_blocks = WF_NEW_ARRAY(arena, uint32_t, facts->program->blocks.count);
+  bool any = false;
+  WF_EACH (entry, facts->program->blocks) {
+    const wf_block *block = *entry;
+    if (block->successors.count != 2 || guard_depth(facts, block) != depth) continue;
+    for (uint32_t i = 0; i < 2; ++i) {
+      uint32_t arm = block->successors.at[i]->index, detour = block->successors.at[!i]->index;
+      if (facts->guards[arm] == block && effects[arm] && !(effects[arm] & ORDERS) && !effects[detour])
+        any |= force_edge(&self, block, !i);
+    }
+  }
   return any ? wf_copy(arena, &self.launch, sizeof self.launch) : NULL;
 }

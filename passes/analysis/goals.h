@@ -15,4 +15,8 @@ wf_launch *wf_grant_wishes(wf_arena *arena, const wf_program *program, wf_covera
 wf_launch *wf_force_paths(wf_arena *arena, const wf_slice *slice, const wf_coverage *coverage,
                           const wf_launch *base, const wf_block *target);
 
+// A launch that always goes round the accesses under guards, for the guards that are nested this
+// deep. Returns null if there are none.
+wf_launch *wf_force_detours(wf_arena *arena, const wf_slice *slice, const wf_launch *base, unsigned depth);
+
 #endif

@@ -9,7 +9,8 @@ enum {
   WF_MAX_WARPS = 32,
   WF_WARPGROUP_SIZE = 128,
   WF_MAX_BLOCK_THREADS = 1024,
-  WF_MAX_BLOCKS = 16
+  WF_MAX_BLOCKS = 16,
+  WF_FORCED_ALONE = 1,
 };
 
 // How the inputs that no setting names get their values.
@@ -34,12 +35,14 @@ typedef struct wf_launch {
   unsigned patience;  // multiplies the iterations after which a loop is cut short
   uint64_t seed;      // of the data in memory
   WF_VEC(wf_setting) settings;
-  const bool *forced_blocks; // by block index: runs only because a comparison is forced; may be null
-  bool skips_moving_global;  // global addresses that depend on arguments are not recorded
-  bool records_nothing;      // it is run only to see that it ends
-  bool stops_at_overrun;     // the shape is still a guess
-  bool wants_whole_loops;    // no loop with a barrier may be cut short, or the inputs are too large
-  bool stops_at_long_loop;   // the inputs are still too large
+  // By block index, and may be null: zero unless the block runs only because a comparison is forced. Blocks
+  // that many threads could really run together share a number above WF_FORCED_ALONE.
+  const uint32_t *forced_blocks;
+  bool skips_moving_global; // global addresses that depend on arguments are not recorded
+  bool records_nothing;     // it is run only to see that it ends
+  bool stops_at_overrun;    // the shape is still a guess
+  bool wants_whole_loops;   // no loop with a barrier may be cut short, or the inputs are too large
+  bool stops_at_long_loop;  // the inputs are still too large
 } wf_launch;
 
 static inline unsigned wf_volume(const unsigned extents[3]) { return extents[0] * extents[1] * extents[2]; }

@@ -27,6 +27,8 @@ typedef struct search {
   unsigned shortenings, assumptions;
   bool counts_up; // trying ever larger blocks, since the barriers' counts say how many threads there are
   unsigned last_good, best_reach;
+  unsigned smallest; // a block that suits the counts, while larger ones are tried; else zero
+
 } search;
 
 static bool uses_axis(const search *self, unsigned axis) {
@@ -157,6 +159,24 @@ static bool wants_more_threads(search *self) {
   return self->last_good != self->launch.block[0] && set_threads(self, self->last_good);
 }
 
+// A count such as an mbarrier's one arrival suits any block, and then the arrays say how large it is.
+static bool stretch(search *self) {
+
+  self->smallest = self->launch.block[0];
+  return self->smallest < self->survey->hints.limits[0] && set_threads(self, self->survey->hints.limits[0]);
+}
+
+static bool learn_from_stretch(search *self, const wf_trace *trace, const wf_hazards *hazards) {
+  bool fits = trace->ending == WF_END_DONE;
+  WF_EACH (hazard, hazards->list) fits &= !wf_excess_thread(self->survey, hazard);
+  if (fits) return false;
+  if (trace->ending == WF_END_OVERRUN && trace->detail > self->smallest)
+    return exclude_thread(self, trace->detail);
+  set_threads(self, self->smallest);
+  self->smallest = 0;
+  return true;
+}
+
 static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
   const wf_hazard *tightest = NULL;
   uint32_t excess = UINT32_MAX;
@@ -166,7 +186,7 @@ static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
     tightest = hazard;
     excess = thread;
   }
-  if (!tightest) return self->counts_up && wants_more_threads(self);
+  if (!tightest) return self->counts_up && (wants_more_threads(self) || stretch(self));
   if (tightest->traits & WF_TRAIT_SELF && self->launch.block[1] == 1) {
     wf_add_hazard(self->survey->arena, &self->survey->hazards, tightest);
     self->survey->shape_is_narrowed = true;
@@ -176,6 +196,7 @@ static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
 
 // Returns whether there is another launch to try.
 static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards) {
+  if (self->smallest && trace->ending != WF_END_LONG_LOOP) return learn_from_stretch(self, trace, hazards);
   bool has_next = false;
   switch (trace->ending) {
   case WF_END_DONE: return learn_from_hazards(self, hazards);

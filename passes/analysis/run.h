@@ -9,6 +9,7 @@
 // A path that some launch should take.
 typedef struct wf_goal {
   bool wanted, reached;
+  bool is_popular; // a fair share of a group took it
   uint8_t attempts;
   const wf_launch *base; // in which the wish was made, or last tried
   wf_setting wish;       // a change that would lead there; `op` is null for none

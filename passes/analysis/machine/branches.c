@@ -28,8 +28,9 @@ static uint32_t max_trips(const wf_scheduler *self, const wf_loop *loop) {
   if (!kind->open) return kind->synchronises ? TRIPS_FIXED_SYNCHRONISING : TRIPS_FIXED;
   unsigned patience = self->m.launch->patience;
   // A small launch is there to reach the last iteration, which often differs from the others.
-  bool runs_longer = kind->synchronises || self->m.launch->style == WF_STYLE_SMALL;
-  return patience * (kind->nests ? TRIPS_OUTER : runs_longer ? TRIPS_SYNCHRONISING : TRIPS_PLAIN);
+  bool small = self->m.launch->style == WF_STYLE_SMALL;
+  if (kind->nests && !(small && kind->synchronises && !loop->parent)) return patience * TRIPS_OUTER;
+  return patience * (kind->synchronises || small ? TRIPS_SYNCHRONISING : TRIPS_PLAIN);
 }
 
 static void enter(wf_scheduler *self, const wf_group *from, wf_threads threads, const wf_block *to) {
@@ -63,11 +64,10 @@ static int exit_successor(const wf_block *block) {
   return -1;
 }
 
-static int64_t gap_of(const wf_machine *m, const wf_op *condition, uint32_t thread) {
+static double gap_of(const wf_machine *m, const wf_op *condition, uint32_t thread) {
   if (!wf_is_comparison(condition->code)) return 0;
-  return wf_signed(wf_get(m, condition->args[0], thread) - wf_get(m, condition->args[1], thread),
-                   condition->variant) /
-         2;
+  return (double)wf_signed(wf_get(m, condition->args[0], thread) - wf_get(m, condition->args[1], thread),
+                           condition->variant);
 }
 
 static void cut_loop(wf_scheduler *self, const wf_group *g, const wf_op *condition) {
@@ -78,10 +78,11 @@ static void cut_loop(wf_scheduler *self, const wf_group *g, const wf_op *conditi
   if (!kind->synchronises || (kind->steady && !kind->paired) || !(kind->open || m->slice->has_async)) return;
   WF_EACH_THREAD (thread, g->threads) wf_add_note(m, WF_LOG_CUT, thread, (wf_note){.loop = loop});
   if (!kind->open || (m->trace->long_exit && !kind->paired)) return;
-  int64_t first = self->first_gaps[loop->id], gained = first - gap_of(m, condition, g->threads.at[0]);
+  double first = self->first_gaps[loop->id], gained = first - gap_of(m, condition, g->threads.at[0]);
   m->trace->long_exit = g->block;
-  m->trace->long_trips =
-      gained && first / gained > 0 ? (uint64_t)((double)first / (double)gained * g->iteration->count) : 0;
+  m->trace->long_trips = gained != 0 && first / gained >= 1
+                             ? (uint64_t)WF_MIN(first * g->iteration->count / gained, (double)INT64_MAX)
+                             : 0;
   m->trace->long_limit = g->iteration->count;
   if ((kind->paired && m->launch->stops_at_long_loop) || m->launch->wants_whole_loops)
     wf_end(m, WF_END_LONG_LOOP, 0);
@@ -101,6 +102,8 @@ static void split(wf_scheduler *self, const wf_group *g, const wf_op *condition)
                         ? &m->coverage->skips[g->block->loop->id]
                         : NULL;
     if (skip && count) skip->reached = true;
+    if (m->coverage && count >= WF_MAX(g->threads.count / 4, 4))
+      m->coverage->blocks[to->index].is_popular = true;
     if (skip && !count) wf_make_wish(m, skip, condition, g->threads, i);
     if (m->coverage && !count) wf_make_wish(m, &m->coverage->blocks[to->index], condition, g->threads, i);
     wf_threads taken = count == g->threads.count || !count ? g->threads : wf_new_threads(m, count);

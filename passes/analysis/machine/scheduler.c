@@ -240,7 +240,7 @@ wf_trace *wf_run(wf_arena *arena, const wf_slice *slice, const wf_launch *launch
                              .live_lanes = WF_NEW_ARRAY(arena, uint32_t, width / WF_WARP_SIZE),
                              .arrival_times = WF_NEW_ARRAY(arena, uint32_t, width),
                              .views = WF_NEW_ARRAY(arena, const wf_view *, width)},
-                       .first_gaps = WF_NEW_ARRAY(arena, int64_t, program->loops.count)};
+                       .first_gaps = WF_NEW_ARRAY(arena, double, program->loops.count)};
   start(&self);
   run_all(&self, max_steps);
   if (trace->ending == WF_END_DONE) wf_check_tensor_leaks(&self.m);

@@ -16,7 +16,7 @@ typedef struct wf_group {
 typedef struct wf_scheduler {
   wf_machine m;
   WF_VEC(wf_group) groups; // in program order
-  int64_t *first_gaps;     // by loop id: how far from true the exit condition was at first
+  double *first_gaps;      // by loop id: how far from true the exit condition was at first
 } wf_scheduler;
 
 static inline const wf_loop_kind *wf_kind_of(const wf_scheduler *self, const wf_loop *loop) {
