@@ -19,14 +19,22 @@ typedef struct prepared {
   LLVMValueRef copy;
   uint64_t size;
   bool in_progress;
+  bool will_move; // into its only call
+  uint32_t call;  // the tag of the call that it was moved into, or zero
 } prepared;
+
+typedef struct tagged {
+  LLVMValueRef instruction; // the user's
+  const prepared *body;
+} tagged;
 
 struct wf_workshop {
   wf_arena arena;
   wf_scratch *scratch;
-  wf_map functions;            // original -> prepared
-  wf_map recursive;            // originals that stay calls
-  WF_VEC(LLVMValueRef) tagged; // tag - 1 -> original instruction
+  wf_map functions;    // original -> prepared
+  wf_map recursive;    // originals that stay calls
+  WF_VEC(tagged) tags; // by tag, less one
+  const prepared *cloning;
 };
 
 wf_workshop *wf_workshop_open(LLVMModuleRef module) {
@@ -70,8 +78,8 @@ static int tag(void *context, LLVMValueRef instruction) {
   default: wanted = LLVMIsATerminatorInst(instruction) != NULL;
   }
   if (!wanted) return WF_TAG_NONE;
-  WF_PUSH(&workshop->arena, workshop->tagged, instruction);
-  return (int)workshop->tagged.count;
+  WF_PUSH(&workshop->arena, workshop->tags, (tagged){instruction, workshop->cloning});
+  return (int)workshop->tags.count;
 }
 
 static bool is_jump(LLVMValueRef instruction) {
@@ -112,7 +120,7 @@ static uint64_t size_of(LLVMValueRef function) {
   return size;
 }
 
-static const prepared *prepare(wf_workshop *workshop, LLVMValueRef function, unsigned depth);
+static prepared *prepare(wf_workshop *workshop, LLVMValueRef function, unsigned depth, bool will_move);
 
 // The user's function that a call in a copy can be replaced by, or null.
 static LLVMValueRef inlinable_callee(const wf_workshop *workshop, LLVMValueRef call) {
@@ -120,6 +128,26 @@ static LLVMValueRef inlinable_callee(const wf_workshop *workshop, LLVMValueRef c
   LLVMValueRef original = callee ? wf_original_global(workshop, callee) : NULL;
   if (!original || LLVMIsDeclaration(original)) return NULL;
   return LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(callee) ? original : NULL;
+}
+
+// Most instances of templates are called once, and moving a body is far cheaper than copying it.
+static bool can_move_into(const wf_workshop *workshop, LLVMValueRef call, LLVMValueRef original) {
+  LLVMMetadataRef tag = LLVMInstructionGetDebugLoc(call);
+  LLVMUseRef use = LLVMGetFirstUse(original);
+  if (!tag || LLVMDILocationGetInlinedAt(tag) || !use || LLVMGetNextUse(use) ||
+      LLVMGetUser(use) != wf_tagged_instruction(workshop, tag) ||
+      wf_callee_of(LLVMGetUser(use)) != original || LLVMIsFunctionVarArg(LLVMGlobalGetValueType(original)))
+    return false;
+  for (unsigned i = 0, count = LLVMCountParams(original); i < count; ++i)
+    if (LLVMGetEnumAttributeAtIndex(original, i + 1, wf_attribute_kind("byval"))) return false;
+  return true;
+}
+
+static bool absorb(LLVMValueRef call, prepared *callee) {
+  if (!callee->will_move) return wf_inline_call(call);
+  callee->call = LLVMDILocationGetLine(LLVMInstructionGetDebugLoc(call));
+  wf_move_into_call(call);
+  return true;
 }
 
 // Returns whether anything was inlined.
@@ -134,22 +162,27 @@ static bool inline_calls(wf_workshop *workshop, prepared *self, unsigned depth) 
   for (uint32_t i = calls.count; i-- > 0 && self->size <= MAX_INSTRUCTIONS;) {
     LLVMValueRef original = inlinable_callee(workshop, calls.at[i]);
     if (depth >= MAX_CALL_DEPTH || wf_map_find(&workshop->recursive, original)) continue;
-    const prepared *callee = prepare(workshop, original, depth + 1);
+    prepared *callee = prepare(workshop, original, depth + 1, can_move_into(workshop, calls.at[i], original));
     if (callee->in_progress) {
       wf_map_link(&workshop->arena, &workshop->recursive, original, original);
       continue;
     }
     self->size += callee->size;
-    if (self->size <= MAX_INSTRUCTIONS) inlined |= wf_inline_call(calls.at[i]);
+    if (self->size <= MAX_INSTRUCTIONS) inlined |= absorb(calls.at[i], callee);
   }
   wf_arena_free(&arena);
   return inlined;
 }
 
-static void build(wf_workshop *workshop, prepared *self, LLVMValueRef function, unsigned depth) {
-  *self =
-      (prepared){.copy = wf_scratch_clone(workshop->scratch, function, tag, workshop), .in_progress = true};
+static prepared *build(wf_workshop *workshop, LLVMValueRef function, unsigned depth, bool will_move) {
+  prepared *self = WF_NEW(&workshop->arena, prepared);
+  wf_map_link(&workshop->arena, &workshop->functions, function, self);
+  workshop->cloning = self;
+  *self = (prepared){.copy = wf_scratch_clone(workshop->scratch, function, tag, workshop),
+                     .in_progress = true,
+                     .will_move = will_move};
   WF_EACH_BLOCK (block, self->copy) bypass_cleanups(block);
+  self->size = size_of(self->copy);
   for (unsigned round = 0; round < MAX_ROUNDS; ++round) {
     bool inlined = inline_calls(workshop, self, depth);
     if (self->size > MAX_INSTRUCTIONS || (round && !inlined)) break;
@@ -157,26 +190,17 @@ static void build(wf_workshop *workshop, prepared *self, LLVMValueRef function, 
     self->size = size_of(self->copy);
   }
   self->in_progress = false;
+  return self;
 }
 
-static prepared *entry_for(wf_workshop *workshop, LLVMValueRef function) {
-  prepared *entry = wf_map_find(&workshop->functions, function);
-  if (!entry) {
-    entry = WF_NEW(&workshop->arena, prepared);
-    wf_map_link(&workshop->arena, &workshop->functions, function, entry);
-  }
-  return entry;
-}
-
-static const prepared *prepare(wf_workshop *workshop, LLVMValueRef function, unsigned depth) {
-  prepared *entry = entry_for(workshop, function);
-  if (!entry->copy) build(workshop, entry, function, depth);
-  return entry;
+static prepared *prepare(wf_workshop *workshop, LLVMValueRef function, unsigned depth, bool will_move) {
+  prepared *known = wf_map_find(&workshop->functions, function);
+  return known && (known->in_progress || !known->will_move) ? known
+                                                            : build(workshop, function, depth, will_move);
 }
 
 LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel, bool *flattened) {
-  prepared *entry = entry_for(workshop, kernel);
-  build(workshop, entry, kernel, 0);
+  const prepared *entry = build(workshop, kernel, 0, false);
   if (entry->size > MAX_INSTRUCTIONS) return NULL;
   bool changed = wf_copy_assigned_arguments(entry->copy);
   changed |= wf_fold_space_tests(entry->copy);
@@ -190,17 +214,21 @@ LLVMValueRef wf_original_global(const wf_workshop *workshop, LLVMValueRef global
   return wf_scratch_original(workshop->scratch, global);
 }
 
+static const tagged *find_tag(const wf_workshop *workshop, unsigned number) {
+  return number && number <= workshop->tags.count ? &workshop->tags.at[number - 1] : NULL;
+}
+
 LLVMValueRef wf_tagged_instruction(const wf_workshop *workshop, LLVMMetadataRef tag) {
-  unsigned line = tag ? LLVMDILocationGetLine(tag) : 0;
-  return line && line <= workshop->tagged.count ? workshop->tagged.at[line - 1] : NULL;
+  const tagged *found = tag ? find_tag(workshop, LLVMDILocationGetLine(tag)) : NULL;
+  return found ? found->instruction : NULL;
 }
 
 wf_origin wf_origin_of(const wf_workshop *workshop, wf_arena *arena, LLVMMetadataRef tag) {
   wf_origin origin = {0};
   for (; tag; tag = LLVMDILocationGetInlinedAt(tag)) {
-    LLVMValueRef instruction = wf_tagged_instruction(workshop, tag);
-    if (!instruction) return (wf_origin){0};
-    WF_PUSH(arena, origin, instruction);
+    const tagged *step = find_tag(workshop, LLVMDILocationGetLine(tag));
+    if (!step) return (wf_origin){0};
+    for (; step; step = find_tag(workshop, step->body->call)) WF_PUSH(arena, origin, step->instruction);
   }
   return origin;
 }

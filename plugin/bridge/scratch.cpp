@@ -22,6 +22,7 @@ struct wf_scratch final : ValueMaterializer {
   DenseMap<const Value *, GlobalValue *> Copies;
   DenseMap<const Value *, GlobalValue *> Originals;
   SmallVector<GlobalVariable *> Uninitialised;
+  ValueToValueMapTy Constants;
 
   explicit wf_scratch(const Module &Original)
       : Copy("warpfence", Original.getContext()),
@@ -94,6 +95,37 @@ bool foldBranches(Function &F) {
   return Folded;
 }
 
+// The store to a slot that is set once, before anything reads it, as clang's copies of parameters are.
+StoreInst *soleAssignment(AllocaInst &Slot) {
+  StoreInst *Assignment = nullptr;
+  for (User *U : Slot.users()) {
+    auto *Store = dyn_cast<StoreInst>(U);
+    if (!isa<LoadInst, StoreInst>(U) || getLoadStoreType(U) != Slot.getAllocatedType()) return nullptr;
+    if (Store && (Assignment || Store->getValueOperand() == &Slot)) return nullptr;
+    if (Store) Assignment = Store;
+  }
+  if (!Assignment || !Assignment->getParent()->isEntryBlock()) return nullptr;
+  for (User *U : Slot.users())
+    if (auto *Load = dyn_cast<LoadInst>(U);
+        Load && Load->getParent() == Assignment->getParent() && Load->comesBefore(Assignment))
+      return nullptr;
+  return Assignment;
+}
+
+// Half of an unoptimised function is such slots, which are cheaper to leave out than to copy and promote.
+// Maps each load to its value, and the slot and its store to null.
+DenseMap<Value *, Value *> findSpills(Function &F) {
+  DenseMap<Value *, Value *> Spills;
+  for (Instruction &I : F.getEntryBlock()) {
+    auto *Slot = dyn_cast<AllocaInst>(&I);
+    StoreInst *Assignment = Slot ? soleAssignment(*Slot) : nullptr;
+    if (!Assignment) continue;
+    Spills[Slot] = nullptr;
+    for (User *U : Slot->users()) Spills[U] = U == Assignment ? nullptr : Assignment->getValueOperand();
+  }
+  return Spills;
+}
+
 } // namespace
 
 wf_scratch *wf_scratch_create(LLVMModuleRef original) { return new wf_scratch(*unwrap(original)); }
@@ -105,28 +137,34 @@ LLVMValueRef wf_scratch_clone(wf_scratch *scratch, LLVMValueRef function, wf_tag
   Function &Copy = *cast<Function>(scratch->materialize(&Original));
   Copy.deleteBody();
   Copy.setSubprogram(scratch->Scope);
-  ValueToValueMapTy Map;
+  const DenseMap<Value *, Value *> Spills = findSpills(Original);
+  DenseMap<Value *, Value *> Map;
   for (auto [From, To] : zip(Original.args(), Copy.args())) Map[&From] = &To;
   for (BasicBlock &Block : Original) {
     BasicBlock *NewBlock = BasicBlock::Create(Copy.getContext(), "", &Copy);
     Map[&Block] = NewBlock;
     for (Instruction &I : Block) {
-      const int Tag = tagger(context, wrap(&I));
+      const int Tag = Spills.contains(&I) ? WF_TAG_DROP : tagger(context, wrap(&I));
       if (Tag == WF_TAG_DROP) continue;
       Instruction *New = I.clone();
       New->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
       New->dropUnknownNonDebugMetadata({LLVMContext::MD_range});
-      New->setDebugLoc(Tag ? DILocation::get(Copy.getContext(), Tag, 0, scratch->Scope) : nullptr);
+      New->setDebugLoc(Tag ? DILocation::getDistinct(Copy.getContext(), Tag, 0, scratch->Scope) : nullptr);
       New->insertInto(NewBlock, NewBlock->end());
       if (!I.use_empty()) Map[&I] = New;
     }
   }
-  ValueMapper Mapper(Map, RF_IgnoreMissingLocals, nullptr, scratch);
+  ValueMapper Mapper(scratch->Constants, RF_IgnoreMissingLocals, nullptr, scratch);
   for (BasicBlock &Block : Copy)
     for (Instruction &I : Block) {
-      for (Use &Operand : I.operands())
-        if (!isa<ConstantData, MetadataAsValue>(Operand))
-          if (Value *Mapped = Mapper.mapValue(*Operand)) Operand = Mapped;
+      for (Use &Operand : I.operands()) {
+        Value *Old = Operand;
+        while (Value *Stored = Spills.lookup(Old)) Old = Stored;
+        if (Value *Local = Map.lookup(Old))
+          Operand = Local;
+        else if (Value *Mapped = isa<ConstantData, MetadataAsValue>(Old) ? Old : Mapper.mapValue(*Old))
+          Operand = Mapped;
+      }
       if (auto *Phi = dyn_cast<PHINode>(&I))
         for (unsigned K = 0; K < Phi->getNumIncomingValues(); ++K)
           Phi->setIncomingBlock(K, cast<BasicBlock>(Map[Phi->getIncomingBlock(K)]));
@@ -143,7 +181,8 @@ void wf_scratch_simplify(wf_scratch *scratch, LLVMValueRef function) {
   Function &F = *unwrap<Function>(function);
   foldBranches(F);
   do {
-    SROAPass(SROAOptions::PreserveCFG).run(F, scratch->Analyses);
+    if (any_of(F.getEntryBlock(), IsaPred<AllocaInst>))
+      SROAPass(SROAOptions::PreserveCFG).run(F, scratch->Analyses);
     InstSimplifyPass().run(F, scratch->Analyses);
     scratch->Analyses.clear(F, "");
   } while (foldBranches(F));
@@ -152,6 +191,30 @@ void wf_scratch_simplify(wf_scratch *scratch, LLVMValueRef function) {
 bool wf_inline_call(LLVMValueRef call) {
   InlineFunctionInfo Info;
   return InlineFunction(*unwrap<CallBase>(call), Info, false, nullptr, /*InsertLifetime=*/false).isSuccess();
+}
+
+void wf_move_into_call(LLVMValueRef call) {
+  CallInst &Call = *unwrap<CallInst>(call);
+  Function &Callee = *Call.getCalledFunction();
+  Function &Caller = *Call.getFunction();
+  for (auto [Parameter, Value] : zip(Callee.args(), Call.args())) Parameter.replaceAllUsesWith(Value);
+  for (Instruction &I : make_early_inc_range(Callee.getEntryBlock()))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+      Slot->moveBefore(Caller.getEntryBlock().begin());
+  BasicBlock *Before = Call.getParent();
+  BasicBlock *After = Before->splitBasicBlock(&Call);
+  Before->getTerminator()->setSuccessor(0, &Callee.getEntryBlock());
+  PHINode *Result = Call.use_empty() ? nullptr : PHINode::Create(Call.getType(), 1, "", After->begin());
+  for (BasicBlock &Block : Callee) {
+    auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
+    if (!Return) continue;
+    if (Result) Result->addIncoming(Return->getReturnValue(), &Block);
+    BranchInst::Create(After, &Block)->setDebugLoc(Return->getDebugLoc());
+    Return->eraseFromParent();
+  }
+  if (Result) Call.replaceAllUsesWith(Result);
+  Call.eraseFromParent();
+  Caller.splice(After->getIterator(), &Callee);
 }
 
 void wf_split_critical_edges(LLVMValueRef function) {

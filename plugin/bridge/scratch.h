@@ -27,6 +27,9 @@ LLVMValueRef wf_scratch_original(const wf_scratch *scratch, LLVMValueRef global)
 // forwarded, merged or moved.
 void wf_scratch_simplify(wf_scratch *scratch, LLVMValueRef function);
 bool wf_inline_call(LLVMValueRef call);
+// The same without a copy: the callee loses its body, and the debug locations stay as they are. It must have
+// no `byval` or variadic parameters.
+void wf_move_into_call(LLVMValueRef call);
 // The new blocks' branches have no debug location.
 void wf_split_critical_edges(LLVMValueRef function);
 
