@@ -43,6 +43,9 @@ static range range_of(const wf_op *op, unsigned depth) {
     if (b.low >= 0 && b.low < 64)
       result.high = (int64_t)((a.high < UNBOUNDED ? (uint64_t)a.high : wf_low_mask(op->bits)) >> b.low);
     break;
+  case WF_OP_SHL:
+    if (a.low >= 0 && b.low >= 0 && b.high < 31) result = (range){a.low << b.low, a.high << b.high};
+    break;
   case WF_OP_OR:
   case WF_OP_XOR:
     result.high = (int64_t)wf_low_mask(64 - (unsigned)__builtin_clzll((uint64_t)(a.high | b.high | 1)));
@@ -141,10 +144,17 @@ static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64
   } else if (wf_set_is_empty(wf_pointees(self->facts, op))) { // a pointer that was stored is no index
     range known = guarded_range(self->facts, self->access, op);
     term.value = op;
+    term.length = length;
     term.low = known.low;
     term.high = WF_MAX(known.low, length ? WF_MIN(known.high, (int64_t)length - 1) : known.high);
     WF_PUSH(self->arena, self->form.loaded, term);
   }
+}
+
+// The width of a type says nothing about its use.
+static bool is_unbounded(const wf_term *term) {
+  unsigned bits = strip_extensions(term->value)->bits;
+  return term->high >= UNBOUNDED || (bits >= 8 && (uint64_t)term->high == wf_low_mask(bits));
 }
 
 wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, const wf_op *access,
@@ -154,16 +164,22 @@ wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, con
   // In `row[warp * 256 + digit]` the digit stays below 256.
   WF_EACH (term, self.form.loaded)
     WF_EACH (stride, self.strides)
-      if (term->high >= UNBOUNDED && !term->factor && term->scale > 0 && *stride > term->scale)
-        term->high = WF_MAX(term->low, *stride / term->scale - 1);
+      if (is_unbounded(term) && !term->factor && term->scale > 0 && *stride > term->scale)
+        term->high = WF_MAX(term->low, WF_MIN(term->high, *stride / term->scale - 1));
   const wf_op *at = address;
   for (unsigned depth = 0; depth < MAX_DEPTH && (at->code == WF_OP_ZEXT || at->flags & WF_POINTER); ++depth) {
     if (!wf_is_arithmetic(at->code)) break;
-    const wf_op *step = at->args[1];
+    const wf_op *sum = at, *step = at->args[1];
     at = at->args[0];
     if (!step || wf_is_constant(step)) continue;
     if (step->code == WF_OP_MUL && step->number && wf_depends(facts, step) == WF_ON_THREAD)
       WF_PUSH(arena, self.form.bounds, (wf_bound){step->args[0], step->number});
+    bool picks_row = step->code == WF_OP_MUL && step->number && wf_is_constant(step->args[1]) &&
+                     wf_depends(facts, step) & WF_ON_THREAD && !(wf_depends(facts, sum) & WF_ON_DATA);
+    if (picks_row && !self.form.row) {
+      self.form.row = sum;
+      self.form.row_bytes = step->args[1]->number;
+    }
     if (!self.form.array && !(wf_depends(facts, at) & (WF_ON_THREAD | WF_ON_ITERATION))) self.form.array = at;
   }
   return self.form;

@@ -11,6 +11,7 @@ typedef struct wf_term {
   int64_t scale;
   bool is_signed;
   int64_t low, high; // of the value, where the access runs
+  uint64_t length;   // of the array that it indexes directly, or zero
 } wf_term;
 
 // A function of the thread index that must stay below its array's length.
@@ -22,6 +23,8 @@ typedef struct wf_bound {
 typedef struct wf_address_form {
   WF_VEC(wf_term) loaded; // the terms that depend on data
   WF_VEC(wf_bound) bounds;
+  const wf_op *row; // the start of the row or struct that the thread's index picks from an array, or null
+  uint64_t row_bytes;
   const wf_op *array; // the start of the array, among those carved out of the object, that is being indexed
 } wf_address_form;
 

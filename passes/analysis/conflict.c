@@ -68,6 +68,7 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   return hazard;
 }
 
+enum { MANY_SIGHTINGS = 1 << 15, ENOUGH_SIGHTINGS = 64 };
 enum { OWNERS_UNKNOWN, OWNERS_SAME, OWNERS_OTHER };
 
 typedef enum agreement { DIFFERENT, EQUAL, NOT_COMPUTED, UNKNOWABLE } agreement;
@@ -176,41 +177,63 @@ static void restore_program_order(wf_hazard *hazard) {
   hazard->traits &= ~WF_TRAIT_BACKWARDS;
 }
 
-bool wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced) {
+static uint64_t sighting_key(const wf_trace *trace, const wf_event *a, const wf_event *b) {
+  int order = 0;
+  const wf_loop *carrier =
+      wf_carrying_loop(trace->moments.at[a->time].iteration, trace->moments.at[b->time].iteration, &order);
+  return wf_mix2((uint64_t)a->op->id << 32 | b->op->id, carrier ? carrier->id + 1 : 0) >> 1;
+}
+
+// A kernel that is full of hazards shows each of them again in every iteration. What a repair of the first
+// few leaves is seen when the repairs are checked.
+static bool is_old_news(const wf_judge *judge, const wf_event *a, const wf_event *b) {
+  return judge->all_sightings > MANY_SIGHTINGS &&
+         wf_map_get(&judge->sightings, sighting_key(judge->trace, a, b)) > ENOUGH_SIGHTINGS;
+}
+
+static void count_sighting(wf_judge *judge, const wf_event *a, const wf_event *b, uint32_t weight) {
+  judge->all_sightings += weight;
+  *wf_map_slot(judge->arena, &judge->sightings, sighting_key(judge->trace, a, b)) += weight;
+}
+
+wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced) {
   const wf_event *a = first.event, *b = second.event;
-  if (!can_conflict(a, b) || is_beside_the_point(judge->trace, first, second)) return true;
+  if (!can_conflict(a, b) || is_beside_the_point(judge->trace, first, second)) return WF_DEALT_WITH;
   if (a->time == b->time) {
     bool collides = writes(a) && writes(b) && !(a->flags & WF_EVENT_MBARRIER) &&
                     thread_at(first, 0) != thread_at(second, 0);
     if (collides) add_collision(judge, first, second, thread_at(first, 0), thread_at(second, 0), 0);
-    return false;
+    return WF_SIDE_BY_SIDE;
   }
   wf_event_pair *pair = &judge->pairs[(size_t)(a - judge->trace->events.at) % WF_REMEMBERED_PAIRS];
-  if (pair->first != a || pair->second != b) *pair = (wf_event_pair){.first = a, .second = b};
-  if (pair->is_exhausted) return true;
+  if (pair->first != a || pair->second != b)
+    *pair = (wf_event_pair){.first = a, .second = b, .is_exhausted = is_old_news(judge, a, b)};
+  if (pair->is_exhausted) return WF_DEALT_WITH;
   judge->trace->steps += 8 + (first.count + second.count) / 4;
   wf_gap gap = wf_find_gap(judge->rules, judge->trace, first, second);
-  if (!gap.lack) return true;
+  if (!gap.lack) return WF_ORDERED;
+
   if (a->samples && b->samples && a->object == b->object && !((a->flags | b->flags) & WF_EVENT_STRONG)) {
     if (pair->owners == OWNERS_UNKNOWN) {
       pair->owners = wf_same_statement(a->op, b->op) || share_index(a, b) ? OWNERS_SAME : OWNERS_OTHER;
       judge->trace->steps += a->threads.count;
     }
     pair->is_exhausted = pair->owners == OWNERS_SAME;
-    if (pair->is_exhausted) return true;
+    if (pair->is_exhausted) return WF_DEALT_WITH;
   }
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
   agreement values =
       gap.lack == WF_LACK_EDGE ? compare_values(judge, first, second, hazard.scope) : DIFFERENT;
-  if (values == EQUAL) return false;
+  if (values == EQUAL) return WF_SIDE_BY_SIDE;
   if (values == NOT_COMPUTED) hazard.traits |= WF_TRAIT_VALUES_UNKNOWN;
   if (sourced) hazard.traits |= WF_TRAIT_SOURCED;
   pair->is_exhausted = hazard.scope >= WF_SCOPE_BLOCK && gap.lack == WF_LACK_EDGE &&
                        (writes(a) != writes(b) || a->samples || b->samples);
+  count_sighting(judge, a, b, second.count);
   restore_program_order(&hazard);
   wf_add_hazard(judge->arena, judge->hazards, &hazard);
   judge->trace->steps += 32;
-  return true;
+  return WF_DEALT_WITH;
 }
 
 static void add_lifetime_hazard(const wf_judge *judge, const wf_event *event, const wf_gap *gap) {

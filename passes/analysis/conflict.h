@@ -9,7 +9,8 @@ enum { WF_REMEMBERED_PAIRS = 256 };
 typedef struct wf_event_pair {
   const wf_event *first, *second;
   bool is_exhausted; // it can show nothing worse
-  uint8_t owners;    // whether one thread owns what each loaded index leads to
+
+  uint8_t owners; // whether one thread owns what each loaded index leads to
 } wf_event_pair;
 
 typedef struct wf_judge {
@@ -18,11 +19,17 @@ typedef struct wf_judge {
   wf_trace *trace;
   wf_hazards *hazards;
   wf_event_pair pairs[WF_REMEMBERED_PAIRS];
+  wf_map sightings; // how often two operations have shown a hazard
+  uint64_t all_sightings;
 } wf_judge;
 
-// Returns whether the second touch supersedes the first: it does unless they are stores of one value.
+typedef enum wf_relation {
+  WF_SIDE_BY_SIDE, // stores of one value, or of one statement
+  WF_DEALT_WITH,   // the pair is a known hazard, or is excused
+  WF_ORDERED,
+} wf_relation;
 // `sourced` says that the bytes were written before either.
-bool wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced);
+wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced);
 // For the threads of one touch against each other. `slots` is how many addresses a loaded index allows.
 void wf_judge_crowd(const wf_judge *judge, wf_touch touch, uint64_t slots);
 void wf_judge_lifetime(const wf_judge *judge, const wf_event *event);

@@ -37,7 +37,11 @@ static slopes slopes_of(const slopes *known, const wf_op *op) {
   if (op->code == WF_OP_MUL && wf_is_constant(b) && !(b->number >> MAX_FACTOR_BITS))
     factor = (int64_t)b->number;
   if (op->code == WF_OP_SHL && wf_is_constant(b) && b->number < MAX_FACTOR_BITS) factor = 1LL << b->number;
-  for (unsigned i = 0; i < AXES; ++i) {
+  bool divides = (op->code == WF_OP_UDIV || op->code == WF_OP_SDIV) && wf_is_constant(b);
+  int64_t divisor = divides && b->number && !(b->number >> MAX_FACTOR_BITS) ? (int64_t)b->number : 0;
+  for (unsigned i = 0; divisor && i < AXES; ++i)
+    result.of[i] = known[a->id].of[i] % divisor ? 0 : known[a->id].of[i] / divisor;
+  for (unsigned i = 0; !divisor && i < AXES; ++i) {
     int64_t own = known[a->id].of[i] * factor, other = op->code == WF_OP_ADD ? known[b->id].of[i] : 0;
     result.of[i] = i == LOOP_AXIS ? (own > other ? own : other) : own + other;
     if (result.of[i] > MAX_SLOPE) result.of[i] = 0;
@@ -116,8 +120,8 @@ static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
   hints->shifts |= shifts && by_argument;
   if (!(mixes || divides) || !(a & WF_ON_ITERATION) || a & WF_ON_THREAD || !wf_is_constant(op->args[1]))
     return;
-  bool wraps = op->code >= WF_OP_UREM && op->args[1]->number <= MAX_RING && op->block->loop &&
-               slice->loops[op->block->loop->id].open;
+  bool wraps = (op->code == WF_OP_UREM || op->code == WF_OP_SREM || op->code == WF_OP_AND) &&
+               op->args[1]->number <= MAX_RING && op->block->loop && slice->loops[op->block->loop->id].open;
   hints->ring = WF_MAX(hints->ring, wraps ? (unsigned)op->args[1]->number + (op->code == WF_OP_AND) : 2);
 }
 

@@ -9,7 +9,8 @@
 typedef struct wf_outline {
   wf_range reach;
   uint32_t over_at, settled;
-  bool matters; // it may be half of a hazard
+  bool matters;     // it may be half of a hazard
+  bool is_abridged; // its loaded index is tried on the nearest rows only
 } wf_outline;
 
 // By event.

@@ -15,6 +15,7 @@ typedef struct wf_iteration {
   const struct wf_iteration *outer;
   const wf_loop *loop;
   uint32_t count;
+  uint64_t start; // the trace's steps when the loop was entered
 } wf_iteration;
 
 // One execution of an operation.

@@ -126,12 +126,20 @@ static bool discredits_launch(const wf_survey *survey, wf_purpose purpose, const
                                         : moves_with_inputs(survey->slice->facts, hazard);
 }
 
+// One store, at an index that data decides.
+static bool is_scatter(const wf_facts *facts, const wf_hazard *hazard) {
+  return hazard->first.op == hazard->second.op && hazard->first.writes && hazard->second.writes &&
+         wf_depends(facts, hazard->first.address) & WF_ON_DATA;
+}
+
 bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, const wf_hazards *found,
                wf_hazards *kept) {
   wf_object_set discredited = {0};
-  wf_object_set outrun = {0};
+  wf_object_set outrun = {0}, scattered = {0};
   WF_EACH (hazard, found->list) {
     if (discredits_launch(survey, purpose, hazard)) wf_set_add(&discredited, hazard->first.object);
+    if (hazard->traits & WF_TRAIT_SELF && is_scatter(survey->slice->facts, hazard))
+      wf_set_add(&scattered, hazard->first.object);
     if (!outruns_pitch(survey->slice, hazard)) continue;
     wf_set_add(&outrun, hazard->first.object);
     wf_hazard collision = *hazard;
@@ -147,6 +155,9 @@ bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, con
     unsigned depends = wf_depends(survey->slice->facts, hazard->first.address) |
                        wf_depends(survey->slice->facts, hazard->second.address);
     if (wf_set_has(&outrun, hazard->first.object) && depends & WF_ON_ITERATION) continue;
+    // Indices that collide within an iteration do so across iterations too, and that is said once.
+    if (!self && wf_set_has(&scattered, hazard->first.object) && is_scatter(survey->slice->facts, hazard))
+      continue;
     if (!suspect && is_vouched_for(survey, purpose, hazard))
       wf_add_hazard(arena, kept, hazard);
     else

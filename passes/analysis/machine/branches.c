@@ -15,7 +15,8 @@ enum {
   HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
 };
 
-static uint32_t max_trips(const wf_scheduler *self, const wf_loop *loop) {
+static uint32_t max_trips(const wf_scheduler *self, const wf_iteration *iteration) {
+  const wf_loop *loop = iteration->loop;
   const wf_loop_kind *kind = wf_kind_of(self, loop);
   if (kind->steady && !kind->paired) return TRIPS_STEADY;
   if (kind->paired)
@@ -23,7 +24,8 @@ static uint32_t max_trips(const wf_scheduler *self, const wf_loop *loop) {
            : !kind->nests                   ? TRIPS_PAIRED * self->m.launch->patience
            : self->m.program->tensor_memory ? TRIPS_TILES
                                             : TRIPS_OUTER;
-  if (self->m.trace->steps > HURRY_STEPS && (kind->open || self->m.trace->steps > 8ULL * HURRY_STEPS))
+  uint64_t steps = self->m.trace->steps;
+  if (steps > 8ULL * HURRY_STEPS || steps - (kind->open ? 0 : iteration->start) > HURRY_STEPS)
     return TRIPS_HURRIED;
   if (!kind->open) return kind->synchronises ? TRIPS_FIXED_SYNCHRONISING : TRIPS_FIXED;
   unsigned patience = self->m.launch->patience;
@@ -44,14 +46,14 @@ static void enter(wf_scheduler *self, const wf_group *from, wf_threads threads, 
     next.stalled_at = m->progress + 1;
   } else if (wf_is_header(to)) {
     wf_iteration *iteration = WF_NEW(m->arena, wf_iteration);
-    *iteration = repeats ? *next.iteration : (wf_iteration){next.iteration, to->loop, 0};
+    *iteration = repeats ? *next.iteration : (wf_iteration){next.iteration, to->loop, 0, m->trace->steps};
     iteration->count += repeats;
     next.iteration = iteration;
-    if (repeats && iteration->count - 1 > max_trips(self, to->loop) && from->must_leave) {
+    if (repeats && iteration->count - 1 > max_trips(self, iteration) && from->must_leave) {
       wf_retire(m, threads); // the loop has no exit
       return;
     }
-    next.must_leave = repeats && iteration->count - 1 > max_trips(self, to->loop);
+    next.must_leave = repeats && iteration->count - 1 > max_trips(self, iteration);
   }
   if (m->coverage) m->coverage->blocks[to->index].reached = true;
   wf_step_phis(m, to, from->block, threads);
@@ -126,7 +128,7 @@ void wf_take_branch(wf_scheduler *self, const wf_group *g, const wf_op *op) {
   int out = g->iteration ? exit_successor(g->block) : -1;
   if (!condition || !wf_has_part(m->slice, op, WF_PART_RUNS) || (g->must_leave && out < 0)) {
     enter(self, g, g->threads, g->block->successors.at[wf_flow_of(&m->facts->flow, g->block)->to_exit]);
-  } else if (out >= 0 && (g->must_leave || g->iteration->count >= max_trips(self, g->block->loop))) {
+  } else if (out >= 0 && (g->must_leave || g->iteration->count >= max_trips(self, g->iteration))) {
     if (!wf_kind_of(self, g->block->loop)->spins && !all_take(m, g, condition, out))
       cut_loop(self, g, condition);
     enter(self, g, g->threads, g->block->successors.at[out]);

@@ -90,12 +90,29 @@ static void release_flags(wf_machine *m, const wf_op *op, wf_threads threads) {
     (op->flags & WF_RELEASE ? wf_release_thread : wf_release_fenced)(m, flag_at(m, op, thread), thread);
 }
 
+// Whether each thread reads what was in memory at the launch, with nothing else to consider.
+static bool reads_plain_data(const wf_machine *m, const wf_op *op) {
+  const wf_object_set *objects = wf_pointees(m->facts, op->args[WF_ADDRESS]);
+  return m->registers[op->args[WF_ADDRESS]->id].varies && !wf_sets_meet(objects, &m->slice->tracked) &&
+         !wf_set_is_empty(objects) && !wf_sets_meet(objects, &m->facts->in_space[WF_SPACE_TABLE]) &&
+         !wf_has_part(m->slice, op, WF_PART_SIGNALS) && !(op->flags & WF_POINTER) &&
+         !wf_is_input(m->facts, op);
+}
+
+static bool load_at_once(wf_machine *m, const wf_op *op, wf_threads threads, uint8_t *raw) {
+  if (!reads_plain_data(m, op)) return op->bits == 8 * op->number && wf_move_contents(m, op, threads, raw);
+  const uint64_t *addresses = wf_gather(m, op->args[WF_ADDRESS], threads, m->spare);
+  for (uint32_t i = 0; i < threads.count; ++i) m->buffer[i] = wf_sample_data(m->launch, op, addresses[i]);
+  *raw = WF_RAW_VARYING;
+  return true;
+}
+
 static void load(wf_machine *m, const wf_op *op, wf_threads threads) {
   const wf_op *pointer = op->args[WF_ADDRESS];
   bool once = !m->registers[pointer->id].varies && m->blocks == 1 &&
               !wf_may_point_into(m->facts, pointer, WF_SPACE_PRIVATE);
   uint8_t raw = 0;
-  bool done = !once && op->bits == 8 * op->number && wf_move_contents(m, op, threads, &raw);
+  bool done = !once && load_at_once(m, op, threads, &raw);
   for (uint32_t i = 0; !done && i < (once ? 1 : threads.count); ++i)
     m->buffer[i] =
         read_value(m, op, wf_get(m, pointer, threads.at[i]), threads.at[i], &raw) & wf_low_mask(op->bits);

@@ -51,7 +51,9 @@ typedef struct spread {
   WF_VEC(wf_term) terms; // with their factors multiplied in
   int64_t low;
   uint64_t pitch, rows;
-  uint64_t slack; // bytes that a second, finer index adds to each row
+  const wf_op *home; // set if the rows were cut to the declared row that starts here
+  uint64_t lead;     // how far into that they start
+  uint64_t slack;    // bytes that a second, finer index adds to each row
 } spread;
 
 // A term that is subtracted makes an index relative, as in `i - first`, and then the sample is the better
@@ -68,6 +70,7 @@ static spread spread_of(wf_machine *m, const pointer_info *info, uint32_t thread
     bool block_wide = shared && raw && !(wf_depends(m->facts, term.value) & WF_ON_THREAD);
     if ((!(raw & WF_RAW_VARYING) && !block_wide) || !term.scale || llabs(term.scale / 2) > MAX_BYTES)
       continue;
+
     WF_PUSH(m->arena, result.terms, term);
     result.low += term.scale * (term.scale > 0 ? term.low : term.high);
     coarsest = WF_MAX(coarsest, (uint64_t)llabs(term.scale));
@@ -83,12 +86,36 @@ static spread spread_of(wf_machine *m, const pointer_info *info, uint32_t thread
 }
 
 static uint64_t lowest_address(const wf_machine *m, const spread *loaded, uint64_t address, uint32_t thread) {
+  uint64_t start = wf_get_or(m, loaded->home, thread, 0) + loaded->lead;
+  if (loaded->home)
+    return start + (uint64_t)(((int64_t)(address - start) % (int64_t)loaded->pitch + (int64_t)loaded->pitch) %
+                              (int64_t)loaded->pitch);
   WF_EACH (term, loaded->terms) {
     uint64_t value = wf_get(m, term->value, thread);
     address -=
         (uint64_t)term->scale * (term->is_signed ? (uint64_t)wf_signed(value, term->value->bits) : value);
   }
   return address + (uint64_t)loaded->low;
+}
+
+// In `buffers[warp][begin + middle]`, the sum stays in the warp's row as each term does.
+static void keep_in_row(const wf_machine *m, const wf_address_form *form, const wf_op *pointer,
+                        wf_threads threads, spread *loaded) {
+  if (!form->row || loaded->slack || form->row_bytes < 2 * loaded->pitch) return;
+  int64_t least = INT32_MAX, most = INT32_MIN, size = (int64_t)form->row_bytes,
+          pitch = (int64_t)loaded->pitch;
+  WF_EACH_THREAD (thread, threads) {
+    int64_t lead = wf_signed(
+        lowest_address(m, loaded, wf_get(m, pointer, thread), thread) - wf_get(m, form->row, thread), 32);
+    least = WF_MIN(least, lead);
+    most = WF_MAX(most, lead);
+  }
+  if (least >= size ||
+      (least >= 0 && most < size && loaded->rows <= (uint64_t)((size - most + pitch - 1) / pitch)))
+    return;
+  loaded->home = form->row;
+  loaded->lead = (uint64_t)(WF_MAX(least, 0) / pitch * pitch);
+  loaded->rows = WF_MAX((form->row_bytes - loaded->lead) / loaded->pitch, 1);
 }
 
 static bool is_inside(wf_location at, uint64_t bytes) {
@@ -187,6 +214,22 @@ static wf_location locate_thread(const recording *self, uint64_t address, uint32
               : wf_locate(self->m, self->request->pointer, address, thread);
 }
 
+// Sampled arguments can make a digit too wide for its table, which real ones do not.
+static bool has_wild_subscript(const recording *self, uint32_t thread) {
+  WF_EACH (term, self->info->form.loaded)
+    if (term->length && !(self->samples && wf_raw(self->m, term->value)) &&
+        wf_get(self->m, term->value, thread) >= term->length)
+      return true;
+  return false;
+}
+
+// In `bins[digit * 128 + t]` each thread has a column, and there are only so many.
+static bool leaves_table(const recording *self, wf_location at, uint32_t thread) {
+  uint64_t pitch = self->loaded.pitch;
+  return self->samples && self->kept.count && !at.object->dynamic && thread >= WF_WARP_SIZE &&
+         pitch * self->loaded.rows == at.object->size && at.offset == (int64_t)pitch && pitch >= thread;
+}
+
 static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   wf_machine *m = self->m;
   const wf_request *request = self->request;
@@ -195,11 +238,13 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   wf_location at = locate_thread(self, address, thread);
   bool inside = self->samples ? at.object != NULL : is_inside(at, bytes);
   bool shared = at.object && at.object->space == WF_SPACE_SHARED;
-  if (m->launch->stops_at_overrun && shared && leaves_array(m, self->info, thread))
+  if (m->launch->stops_at_overrun && shared &&
+      (leaves_array(m, self->info, thread) || leaves_table(self, at, thread)))
     blame_shape(m, self->op, WF_ON_THREAD, thread);
   else if (m->launch->stops_at_overrun && shared && !inside && request->pointer)
     blame_shape(m, self->op, wf_depends(m->facts, request->pointer), thread);
-  if (!inside || !bytes || !wf_set_has(&m->slice->checked, at.object)) return;
+  if (!inside || !bytes || has_wild_subscript(self, thread) || !wf_set_has(&m->slice->checked, at.object))
+    return;
   if (self->samples && !shared && !at.object->scratch && self->loaded.rows > MAX_GLOBAL_ROWS) return;
   if (!continues_event(self, at, bytes, thread)) {
     close_event(self);
@@ -242,6 +287,8 @@ static bool record_all(recording *self, wf_threads threads) {
       (request->size && m->registers[request->size->id].varies) || (!request->addresses && !request->pointer))
     return false;
   if (m->launch->stops_at_overrun && any_leaves_array(self, threads)) return false;
+  for (uint32_t i = 0; self->info->form.loaded.count && i < threads.count; ++i)
+    if (has_wild_subscript(self, threads.at[i])) return false;
   const uint64_t *addresses =
       request->addresses ? request->addresses : wf_gather(m, request->pointer, threads, m->spare);
   wf_location at = locate_thread(self, addresses[0], threads.at[0]);
@@ -267,6 +314,7 @@ static void record_block(wf_machine *m, const wf_op *op, wf_threads threads, wf_
   if (info->only && !is_worth_recording(m, info->only, request.pointer)) return;
   recording self = {.m = m, .op = op, .request = &request, .info = info, .offsets = m->spare};
   if (request.rows <= 1 && wf_is_plain_access(op->code)) self.loaded = spread_of(m, self.info, threads.at[0]);
+  if (self.loaded.rows) keep_in_row(m, &info->form, request.pointer, threads, &self.loaded);
   if (self.loaded.rows) self.samples = WF_NEW_ARRAY(m->arena, int64_t, threads.count);
   bool stores_value = op->code == WF_OP_STORE || op->code == WF_OP_FILL;
   if (stores_value && (wf_has_part(m->slice, op, WF_PART_KEEPS_VALUE) || wf_is_constant(op->args[WF_VALUE])))

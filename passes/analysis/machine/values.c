@@ -153,12 +153,26 @@ static uint64_t leaf_value(wf_machine *m, const wf_op *op, uint32_t thread) {
   }
 }
 
+// They are the same each time, so they are drawn once for all threads.
+static void draw_values(wf_machine *m, const wf_op *op) {
+  wf_register *reg = &m->registers[op->id];
+  if (reg->written) return;
+  *reg = (wf_register){.lanes = WF_NEW_ARRAY(m->arena, uint64_t, m->width),
+                       .varies = true,
+                       .written = true,
+                       .raw = WF_RAW_VARYING};
+  for (uint32_t thread = 0; thread < m->width; ++thread) reg->lanes[thread] = leaf_value(m, op, thread);
+  m->trace->steps += m->width;
+}
+
 void wf_step_value(wf_machine *m, const wf_op *op, wf_threads threads) {
   if (wf_is_arithmetic(op->code)) {
     step_arithmetic(m, op, threads);
   } else if (op->code == WF_OP_CONSTANT || op->code == WF_OP_ARGUMENT) {
     wf_set_scalar(m, op, threads,
                   op->code == WF_OP_CONSTANT ? op->number : wf_input_value(m, op, op->number));
+  } else if (op->code == WF_OP_ARBITRARY) {
+    draw_values(m, op);
   } else if (op->code == WF_OP_OBJECT && m->blocks == 1) {
     wf_set_scalar(m, op, threads, op->object->base);
   } else {
@@ -166,7 +180,7 @@ void wf_step_value(wf_machine *m, const wf_op *op, wf_threads threads) {
     uint64_t shift = setting ? setting->value - wf_default_input(m->launch, op, 0) : 0;
     for (uint32_t i = 0; i < threads.count; ++i) m->buffer[i] = leaf_value(m, op, threads.at[i]) + shift;
     wf_set_values(m, op, threads, m->buffer);
-    m->registers[op->id].raw = op->code == WF_OP_ARBITRARY ? WF_RAW_VARYING : wf_raw(m, op->args[WF_ADDRESS]);
+    m->registers[op->id].raw = wf_raw(m, op->args[WF_ADDRESS]);
   }
 }
 
