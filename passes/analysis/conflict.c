@@ -58,6 +58,7 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   if (hazard.queue == WF_QUEUE_NONE && gap->lack == WF_LACK_EDGE) hazard.first.thread = thread_at(first, 0);
   if (hazard.scope == WF_SCOPE_WARP) hazard.traits |= WF_TRAIT_IN_WARP;
   if (a->samples || b->samples) hazard.traits |= WF_TRAIT_POSSIBLE;
+  if (trace->overflowed) hazard.traits |= WF_TRAIT_OVERFLOWED;
   if (abs(order) > 1) hazard.traits |= WF_TRAIT_DISTANT;
   if (gap->uncommitted) hazard.traits |= WF_TRAIT_UNCOMMITTED;
   if (a->flags & b->flags & WF_EVENT_FORCED && (order || !can_share_arm(trace, a, b)))
@@ -177,6 +178,15 @@ static void restore_program_order(wf_hazard *hazard) {
   hazard->traits &= ~WF_TRAIT_BACKWARDS;
 }
 
+// As in `s[t] = in[t]; s[t + 64] = in[t + 64]` with more than 64 threads.
+static void note_double(wf_trace *trace, const wf_hazard *pair) {
+  uint32_t a = pair->first.thread % trace->stride, b = pair->second.thread % trace->stride;
+  if (pair->scope != WF_SCOPE_BLOCK || pair->first.object->space != WF_SPACE_SHARED || pair->carrier ||
+      WF_MIN(a, b) || (a + b) % WF_WARP_SIZE || wf_is_constant(pair->first.op->args[WF_VALUE]))
+    return;
+  if (!trace->first_double || a + b < trace->first_double) trace->first_double = a + b;
+}
+
 static uint64_t sighting_key(const wf_trace *trace, const wf_event *a, const wf_event *b) {
   int order = 0;
   const wf_loop *carrier =
@@ -224,6 +234,7 @@ wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
   agreement values =
       gap.lack == WF_LACK_EDGE ? compare_values(judge, first, second, hazard.scope) : DIFFERENT;
+  if (values == EQUAL) note_double(judge->trace, &hazard);
   if (values == EQUAL) return WF_SIDE_BY_SIDE;
   if (values == NOT_COMPUTED) hazard.traits |= WF_TRAIT_VALUES_UNKNOWN;
   if (sourced) hazard.traits |= WF_TRAIT_SOURCED;

@@ -10,7 +10,7 @@ enum {
   AXES = 7,
   MAX_RING = 64,
   MIN_TILE = 4,
-  MIN_STEP = 8,
+  MIN_STEP = 4,
   MAX_SLOPE = 1 << 30,
   MAX_FACTOR_BITS = 16
 };

@@ -177,6 +177,15 @@ static bool learn_from_stretch(search *self, const wf_trace *trace, const wf_haz
   return true;
 }
 
+// Hazards among threads that only repeat others' work say that the block is too large.
+static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazards *hazards) {
+  bool is_free =
+      !self->survey->shape_is_known && !self->program->annotations.max_threads && self->launch.block[1] == 1;
+  if (!is_free || !trace->first_double || !hazards->list.count) return false;
+  self->survey->shape_is_narrowed = true;
+  return exclude_thread(self, trace->first_double);
+}
+
 static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
   const wf_hazard *tightest = NULL;
   uint32_t excess = UINT32_MAX;
@@ -199,7 +208,7 @@ static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards
   if (self->smallest && trace->ending != WF_END_LONG_LOOP) return learn_from_stretch(self, trace, hazards);
   bool has_next = false;
   switch (trace->ending) {
-  case WF_END_DONE: return learn_from_hazards(self, hazards);
+  case WF_END_DONE: return learn_from_hazards(self, hazards) || exclude_doubles(self, trace, hazards);
   case WF_END_LIMIT: return false;
   case WF_END_LONG_LOOP: shorten(self, trace); return true;
   case WF_END_ASSUMPTION: meet_assumption(self); return true;

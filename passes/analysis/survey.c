@@ -25,6 +25,34 @@ static void note_unknowns(wf_survey *survey) {
   }
 }
 
+// Whether a kernel is written for one thread: it has no shared memory, and never asks which thread it is.
+static bool is_serial(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  if (survey->shape_is_known || facts->program->annotations.max_threads ||
+      !wf_set_is_empty(&facts->in_space[WF_SPACE_SHARED]))
+    return false;
+  WF_EACH (op, facts->program->ops)
+    if ((*op)->code == WF_OP_ATOMIC || wf_is_synchronisation((*op)->code) || wf_is_exchange((*op)->code) ||
+        ((*op)->code == WF_OP_SPECIAL && wf_depends(facts, *op) & (WF_ON_THREAD | WF_ON_SHAPE)))
+      return false;
+  return true;
+}
+
+static void leave_serial_kernel(wf_survey *survey) {
+  wf_hazards all = survey->hazards;
+  const wf_op *racy = NULL;
+  survey->hazards = (wf_hazards){0};
+  WF_EACH (hazard, all.list)
+    if (hazard->scope == WF_SCOPE_GRID)
+      wf_add_hazard(survey->arena, &survey->hazards, hazard);
+    else if (!racy)
+      racy = hazard->second.op;
+  if (racy)
+    wf_add_survey_fault(
+        survey, &survey->doubts, racy,
+        "the kernel never reads threadIdx, and this access races unless a block has one thread");
+}
+
 static void fail(wf_survey *survey, const wf_trace *trace) {
   survey->failed = true;
   survey->hazards = (wf_hazards){0};
@@ -58,6 +86,7 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
   if (shorter) wf_add_sample(survey, *shorter, WF_PURPOSE_PATHS);
   wf_add_variations(survey, main, unconfirmed);
   wf_explore_the_rest(survey, main);
+  if (is_serial(survey)) leave_serial_kernel(survey);
   if (survey->steps >= WF_MAX_STEPS) fail(survey, &(wf_trace){.ending = WF_END_LIMIT});
   return survey;
 }

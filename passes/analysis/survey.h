@@ -46,7 +46,7 @@ typedef struct wf_survey {
 
 enum {
   WF_MAX_RUN_STEPS = 200000000, // for one launch
-  WF_MAX_STEPS = 2000000000,    // for one kernel, with the checks of its repairs
+  WF_MAX_STEPS = 1000000000,    // for one kernel, with the checks of its repairs
 };
 
 wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict);

@@ -149,6 +149,8 @@ typedef struct wf_trace {
   uint32_t long_limit;       // where it was cut
   uint32_t nudges;           // waits that were ended by force
   bool broken_assumptions;
+  bool overflowed;       // a product of sizes did not fit 32 bits
+  uint32_t first_double; // the first thread of a warp that repeats an earlier warp's stores, or zero
   uint64_t steps;
 } wf_trace;
 

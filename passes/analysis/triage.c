@@ -99,7 +99,8 @@ static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf
   case WF_PURPOSE_GRID: return hazard->scope == WF_SCOPE_GRID;
   case WF_PURPOSE_GLOBAL: return global;
   case WF_PURPOSE_MAIN:
-    return !is_plain_global(hazard) || !moves_with_inputs(facts, hazard) || has_one_input(facts, hazard);
+    return !is_plain_global(hazard) || !moves_with_inputs(facts, hazard) ||
+           (!(hazard->traits & WF_TRAIT_OVERFLOWED) && has_one_input(facts, hazard));
   default: return !global || !moves_with_inputs(facts, hazard);
   }
 }

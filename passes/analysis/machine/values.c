@@ -99,6 +99,16 @@ static uint8_t raw_result(const wf_machine *m, const wf_op *op) {
   return raw;
 }
 
+// A hash is meant to wrap, but it multiplies data, or by a large constant.
+static bool overflows(const wf_machine *m, const wf_op *op, uint32_t thread) {
+  if (op->code != WF_OP_MUL || op->bits != 32 ||
+      (wf_depends(m->facts, op) & (WF_ON_ARGUMENT | WF_ON_DATA)) != WF_ON_ARGUMENT)
+    return false;
+  int64_t a = wf_signed(wf_get(m, op->args[0], thread), 32),
+          b = wf_signed(wf_get(m, op->args[1], thread), 32);
+  return llabs(a * b) > UINT32_MAX && !(wf_is_constant(op->args[1]) && llabs(b) > UINT16_MAX);
+}
+
 static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) {
   wf_register *reg = &m->registers[op->id];
   const operand in[3] = {operand_of(m, op->args[0]), operand_of(m, op->args[1]), operand_of(m, op->args[2])};
@@ -109,6 +119,7 @@ static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) 
     wf_make_wish(m, &ways[!taken], op->args[0], threads, !taken);
   }
   reg->raw = raw_result(m, op);
+  m->trace->overflowed |= overflows(m, op, WF_LAST(threads));
   if (reg->forced || !(in[0].mask | in[1].mask | in[2].mask)) {
     uint64_t value = wf_compute(op->code, op->bits, op->variant, *in[0].at, *in[1].at, *in[2].at);
     wf_set_scalar(m, op, threads, reg->forced ? reg->forced - 1U : value);
