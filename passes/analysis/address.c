@@ -115,6 +115,12 @@ static void note_strides(decomposition *self, const wf_op *op, int64_t scale, un
     WF_PUSH(self->arena, self->strides, scale);
 }
 
+// A byte is often used for all that it can hold, and a wider type hardly ever.
+static bool is_unbounded(const wf_term *term) {
+  unsigned bits = strip_extensions(term->value)->bits;
+  return term->high >= UNBOUNDED || (bits >= 16 && (uint64_t)term->high == wf_low_mask(bits));
+}
+
 // `length` is that of the array which `op` indexes directly, or zero.
 static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64_t length, unsigned depth) {
   if (!(wf_depends(self->facts, op) & WF_ON_DATA)) {
@@ -146,15 +152,11 @@ static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64
     term.value = op;
     term.length = length;
     term.low = known.low;
+    term.high = known.high;
+    term.is_stated = !is_unbounded(&term);
     term.high = WF_MAX(known.low, length ? WF_MIN(known.high, (int64_t)length - 1) : known.high);
     WF_PUSH(self->arena, self->form.loaded, term);
   }
-}
-
-// The width of a type says nothing about its use.
-static bool is_unbounded(const wf_term *term) {
-  unsigned bits = strip_extensions(term->value)->bits;
-  return term->high >= UNBOUNDED || (bits >= 8 && (uint64_t)term->high == wf_low_mask(bits));
 }
 
 wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, const wf_op *access,

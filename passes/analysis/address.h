@@ -12,6 +12,7 @@ typedef struct wf_term {
   bool is_signed;
   int64_t low, high; // of the value, where the access runs
   uint64_t length;   // of the array that it indexes directly, or zero
+  bool is_stated;    // the source gives it that range
 } wf_term;
 
 // A function of the thread index that must stay below its array's length.

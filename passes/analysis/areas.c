@@ -59,7 +59,7 @@ wf_range wf_range_in_area(const wf_areas *areas, const wf_event *event) {
     high = WF_MIN(high, low + UNTOUCHED_REACH);
   }
   WF_EACH (start, area->arrays)
-    if (event->samples && *start > event->array &&
+    if (event->samples && !(event->flags & WF_EVENT_STATED) && *start > event->array &&
         *start > event->origin + (int64_t)event->pitch * WF_WARP_SIZE)
       high = WF_MIN(high, *start);
   wf_range span = span_of(areas, event);

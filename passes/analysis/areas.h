@@ -30,7 +30,7 @@ wf_areas wf_measure_areas(wf_arena *arena, const wf_program *program, const wf_t
 wf_area *wf_area_of(const wf_areas *areas, const wf_object *object);
 // Where an object starts in its area.
 int64_t wf_start_in_area(const wf_areas *areas, const wf_object *object);
-// The bytes of its area that an event can reach. A loaded index stays in its own array.
+// The bytes of its area that an event can reach. A loaded index with no stated range stays in its own array.
 wf_range wf_range_in_area(const wf_areas *areas, const wf_event *event);
 
 #endif

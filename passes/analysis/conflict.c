@@ -32,10 +32,12 @@ static const wf_op *relay_of(const wf_trace *trace, const wf_gap *gap) {
 
 // Data may keep two stores apart, or two arms, but hardly a store and a load that many threads make in one
 // arm.
-static bool can_share_arm(const wf_trace *trace, const wf_event *a, const wf_event *b) {
+static bool can_share_arm(const wf_trace *trace, const wf_event *a, const wf_event *b,
+                          const wf_loop *carrier) {
   const uint32_t *arms = trace->launch->forced_blocks;
   uint32_t arm = arms[a->op->block->index];
-  return arm > WF_FORCED_ALONE && arm == arms[b->op->block->index] && writes(a) != writes(b);
+  return arm > WF_FORCED_ALONE && arm == arms[b->op->block->index] && writes(a) != writes(b) &&
+         (!carrier || arms[carrier->header->index] == arm);
 }
 
 static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch second, const wf_gap *gap) {
@@ -61,9 +63,10 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   if (trace->overflowed) hazard.traits |= WF_TRAIT_OVERFLOWED;
   if (abs(order) > 1) hazard.traits |= WF_TRAIT_DISTANT;
   if (gap->uncommitted) hazard.traits |= WF_TRAIT_UNCOMMITTED;
-  if (a->flags & b->flags & WF_EVENT_FORCED && (order || !can_share_arm(trace, a, b)))
+  if (a->flags & b->flags & WF_EVENT_FORCED && !can_share_arm(trace, a, b, hazard.carrier))
     hazard.traits |= WF_TRAIT_FORCED;
   if ((a->flags | b->flags) & WF_EVENT_MBARRIER) hazard.traits |= WF_TRAIT_MBARRIER;
+  if (a->array != b->array) hazard.traits |= WF_TRAIT_TWO_ARRAYS;
   if (a->array != b->array && (a->array_moves || b->array_moves)) hazard.traits |= WF_TRAIT_BETWEEN_ARRAYS;
   if (wf_compare_moments(from, until) > 0) hazard.traits |= WF_TRAIT_BACKWARDS;
   return hazard;
@@ -184,7 +187,9 @@ static void note_double(wf_trace *trace, const wf_hazard *pair) {
   if (pair->scope != WF_SCOPE_BLOCK || pair->first.object->space != WF_SPACE_SHARED || pair->carrier ||
       WF_MIN(a, b) || (a + b) % WF_WARP_SIZE || wf_is_constant(pair->first.op->args[WF_VALUE]))
     return;
-  if (!trace->first_double || a + b < trace->first_double) trace->first_double = a + b;
+  if (trace->first_double && trace->first_double <= a + b) return;
+  trace->first_double = a + b;
+  trace->doubled = pair->first.object;
 }
 
 static uint64_t sighting_key(const wf_trace *trace, const wf_event *a, const wf_event *b) {

@@ -1,5 +1,6 @@
 #include "analysis/detector.h"
 
+#include "analysis/abridgement.h"
 #include "analysis/conflict.h"
 #include "analysis/extents.h"
 #include "analysis/overlay.h"
@@ -204,6 +205,7 @@ bool wf_detect_hazards(wf_arena *arena, const wf_rules *rules, wf_trace *trace, 
                    .hurry_at = trace->steps + HURRY_STEPS};
   self.areas = wf_measure_areas(&self.arena, program, trace, pool_offsets);
   self.outlines = wf_sieve_events(&self.arena, trace, &self.areas);
+  wf_abridge_events(trace, &self.areas, self.outlines);
   self.shadow = wf_cast_shadow(&self.arena, trace, &self.areas, self.outlines);
   self.histories = WF_NEW_ARRAY(&self.arena, history, self.areas.count);
   WF_PUSH(&self.arena, self.entries, (entry){0});

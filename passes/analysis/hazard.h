@@ -33,6 +33,7 @@ typedef enum wf_trait {
   WF_TRAIT_COPIED = 1 << 13,     // a collision of copies, whose values cannot be known
   WF_TRAIT_RELAYED = 1 << 14,    // it stands for the stretch up to another hazard's relay
   WF_TRAIT_OVERFLOWED = 1 << 15, // its launch's sizes are too large for the kernel's arithmetic
+  WF_TRAIT_TWO_ARRAYS = 1 << 16, // carved from dynamic memory
 } wf_trait;
 
 typedef struct wf_hazard {

@@ -99,6 +99,9 @@ static void limit_by_strides(wf_hints *hints, const wf_slice *slice) {
         limit_by_access(hints, program, known, *op);
       for (unsigned axis = 0; !flat && axis < 3; ++axis)
         limit(hints, axis, &known[(*op)->id], BLOCK_AXES + axis, MIN_TILE);
+      // A thread's number may reach its addresses by way of a division, or of memory.
+      if (!flat && known[(*op)->id].of[0] == 1 && wf_has_part(slice, *op, WF_PART_RUNS))
+        limit(hints, 0, &known[(*op)->id], 1, MIN_TILE);
     }
   }
   wf_arena_free(&arena);
@@ -118,6 +121,8 @@ static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
                           ((shifts || divides) && of_argument && op->args[0]->code == WF_OP_PHI &&
                            wf_is_header(op->args[0]->block));
   hints->shifts |= shifts && by_argument;
+  hints->counts_tiles |= (shifts || divides) && op->code != WF_OP_SHL && a & (WF_ON_ARGUMENT | WF_ON_DATA) &&
+                         !(a & WF_ON_THREAD) && wf_is_constant(op->args[1]);
   if (!(mixes || divides) || !(a & WF_ON_ITERATION) || a & WF_ON_THREAD || !wf_is_constant(op->args[1]))
     return;
   bool wraps = (op->code == WF_OP_UREM || op->code == WF_OP_SREM || op->code == WF_OP_AND) &&

@@ -9,6 +9,7 @@ typedef struct wf_hints {
   // `for (i = x; i < n; i += 32) a[i] = ...`. An axis that is never read has limit one.
   unsigned limits[3];
   bool powers_of_two; // an argument serves as a mask, a divisor or the end of a doubling loop
+  bool counts_tiles;  // an input is divided by a tile's size
   bool shifts;        // an argument is a shift count
   unsigned ring;      // the most buffers that a loop counter picks one of, or zero
 } wf_hints;

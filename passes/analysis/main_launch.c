@@ -1,6 +1,7 @@
 #include "analysis/main_launch.h"
 
 #include "analysis/address.h"
+#include "analysis/samples.h"
 #include "analysis/triage.h"
 #include "support/math.h"
 
@@ -13,6 +14,7 @@ enum {
   PIPELINE_SCALE = 1 << 14, // enough for any ring to wrap
   BLIND_FACTOR = 8,
   RING_PER_PATIENCE = 6,
+  MAX_LOSS = 3, // how many times more threads a cut along x must keep, to be chosen over one along y
 };
 
 static const unsigned CLUSTERS[][3] = {{2, 1, 1}, {1, 1, 1}, {4, 1, 1}, {1, 2, 1}, {2, 2, 1}, {8, 1, 1},
@@ -55,6 +57,11 @@ static bool exclude_thread(search *self, uint32_t thread) {
   const unsigned *block = self->launch.block;
   unsigned axis = thread >= block[0] * block[1] ? 2 : thread >= block[0];
   unsigned extent = wf_coordinate(block, thread, axis);
+  // A thread at the end of an early row is too far along that row.
+  if (axis == 1 && thread % block[0] * block[1] > MAX_LOSS * extent * block[0]) {
+    axis = 0;
+    extent = thread % block[0];
+  }
   if (!thread) { // it is the block's size that is too large
     axis = block[1] > block[0] / 2;
     extent = block[axis] / 2;
@@ -166,12 +173,28 @@ static bool stretch(search *self) {
   return self->smallest < self->survey->hints.limits[0] && set_threads(self, self->survey->hints.limits[0]);
 }
 
+// One lane of two warps meets where an array that is carved from dynamic memory runs into the next.
+static uint32_t overrunning_thread(const search *self, const wf_hazard *hazard) {
+  uint32_t stride = wf_block_stride(hazard->launch), a = hazard->first.thread % stride,
+           b = hazard->second.thread % stride;
+  bool is_even = hazard->scope == WF_SCOPE_BLOCK && hazard->traits & WF_TRAIT_TWO_ARRAYS &&
+                 !(hazard->traits & (WF_TRAIT_UNEVEN | WF_TRAIT_POSSIBLE));
+  return hazard->first.object->dynamic && is_even && !WF_MIN(a, b) && (a + b) % WF_WARP_SIZE == 0 &&
+                 a + b >= self->smallest
+             ? a + b
+             : wf_excess_thread(self->survey, hazard);
+}
+
 static bool learn_from_stretch(search *self, const wf_trace *trace, const wf_hazards *hazards) {
-  bool fits = trace->ending == WF_END_DONE;
-  WF_EACH (hazard, hazards->list) fits &= !wf_excess_thread(self->survey, hazard);
-  if (fits) return false;
-  if (trace->ending == WF_END_OVERRUN && trace->detail > self->smallest)
-    return exclude_thread(self, trace->detail);
+  uint32_t excess = trace->ending == WF_END_OVERRUN ? trace->detail
+                    : trace->ending == WF_END_DONE  ? UINT32_MAX
+                                                    : 0;
+  WF_EACH (hazard, hazards->list) {
+    uint32_t thread = overrunning_thread(self, hazard);
+    if (thread) excess = WF_MIN(excess, thread);
+  }
+  if (excess == UINT32_MAX) return false;
+  if (excess > self->smallest) return exclude_thread(self, excess);
   set_threads(self, self->smallest);
   self->smallest = 0;
   return true;
@@ -182,7 +205,15 @@ static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazard
   bool is_free =
       !self->survey->shape_is_known && !self->program->annotations.max_threads && self->launch.block[1] == 1;
   if (!is_free || !trace->first_double || !hazards->list.count) return false;
+  WF_EACH (hazard, hazards->list)
+    if (hazard->first.object != trace->doubled || hazard->scope != WF_SCOPE_BLOCK) return false;
   self->survey->shape_is_narrowed = true;
+  wf_add_survey_fault(
+      self->survey, &self->survey->doubts, hazards->list.at[0].second.op,
+      wf_format(
+          self->survey->arena,
+          "this access races in a block of more than %u threads, which would also store some values twice",
+          trace->first_double));
   return exclude_thread(self, trace->first_double);
 }
 

@@ -1,13 +1,12 @@
 #include "analysis/shadow.h"
 
+#include "analysis/abridgement.h"
 #include "support/math.h"
 
 enum {
   PAGE_CELLS = 8,
   MAX_GRAIN = 1024,
-  MAX_LOADED_RUNS = 1 << 16, // for all the threads of one event
-  FULL_RUNS = 1 << 16,       // for one trace, after which events that repeat are abridged
-  ABRIDGED_ROWS = 2,
+
 };
 
 typedef struct wf_partition {
@@ -23,16 +22,6 @@ wf_range wf_run_at(const wf_runs *runs, int64_t index) {
   return (wf_range){WF_MAX(begin, runs->limits.low), WF_MIN(begin + runs->bytes, runs->limits.high)};
 }
 
-// Where loaded indices let very many threads reach the same bytes, the first and the last stand for the rest
-// on all but the nearest rows.
-static int64_t rows_to_visit(const wf_event *event, const wf_outline *outline, uint32_t index, int64_t rows) {
-  if (outline->is_abridged) return WF_MIN(rows, ABRIDGED_ROWS);
-  uint32_t count = event->threads.count;
-  int64_t offset = event->offsets->at[index];
-  if (!event->samples || !offset || offset == event->offsets->at[count - 1]) return rows;
-  return WF_MIN(rows, MAX_LOADED_RUNS / event->offsets->runs + 1);
-}
-
 wf_runs wf_runs_of(const wf_shadow *shadow, const wf_event *event, const wf_outline *outline, uint32_t index,
                    uint64_t *slots) {
   wf_range reach = outline->reach;
@@ -44,7 +33,7 @@ wf_runs wf_runs_of(const wf_shadow *shadow, const wf_event *event, const wf_outl
   int64_t end = WF_MIN((int64_t)event->rows, (reach.high - runs.begin + runs.pitch - 1) / runs.pitch);
   *slots = (uint64_t)WF_MAX(end - first, 0);
   runs.begin += first * runs.pitch;
-  runs.count = rows_to_visit(event, outline, index, (int64_t)*slots);
+  runs.count = wf_rows_to_visit(event, outline, index, (int64_t)*slots);
   if (runs.pitch > runs.bytes || !runs.count) return runs;
   runs.bytes += (runs.count - 1) * runs.pitch;
   runs.count = 1;
@@ -66,48 +55,9 @@ static void mark_edges(wf_shadow *shadow, const wf_event *event, const wf_outlin
   }
 }
 
-// Loops make the same accesses again and again.
-static uint64_t pattern_of(const wf_event *event, const wf_outline *outline) {
-  uint64_t key =
-      wf_mix2(wf_mix2((uintptr_t)event->offsets, (uint64_t)event->origin), (uint64_t)outline->reach.high);
-  return wf_mix2(wf_mix2(key, event->bytes << 32 | event->object->id), event->pitch << 32 ^ event->rows) >> 1;
-}
-
-typedef struct series {
-  uint32_t count;
-  wf_outline *last;
-} series;
-
-// Once loaded indices have cost much, only the first, second, fourth and so on, and the last, of the events
-// with one pattern get all their rows. Until they have cost very much, each operation counts by itself.
-static void abridge(wf_arena *arena, const wf_trace *trace, wf_outline *outlines) {
-  wf_map index = {0};
-  WF_VEC(series) all = {0};
-  uint64_t runs = 0;
-  for (uint32_t i = 0; i < trace->events.count; ++i) {
-    const wf_event *event = &trace->events.at[i];
-    wf_outline *outline = &outlines[i];
-    if (!outline->matters || !event->samples || !event->pitch) continue;
-    uint64_t key = wf_mix2(pattern_of(event, outline), wf_access_kind_of(event));
-    key = wf_mix2(key, runs > 8ULL * FULL_RUNS ? 0 : event->op->id) >> 1;
-    uint64_t *slot = wf_map_slot(arena, &index, key);
-    if (!*slot) {
-      WF_PUSH(arena, all, (series){0});
-      *slot = all.count;
-    }
-    uint32_t earlier = all.at[*slot - 1].count++;
-    all.at[*slot - 1].last = outline;
-    outline->is_abridged = runs > FULL_RUNS && earlier & (earlier + 1);
-    uint64_t rows =
-        WF_MIN(event->rows, (uint64_t)WF_MAX(outline->reach.high - outline->reach.low, 0) / event->pitch + 1);
-    if (!outline->is_abridged) runs += WF_MIN(rows * event->offsets->runs, MAX_LOADED_RUNS);
-  }
-  WF_EACH (one, all) one->last->is_abridged = false;
-}
-
 wf_shadow wf_cast_shadow(wf_arena *arena, const wf_trace *trace, const wf_areas *areas,
-                         wf_outline *outlines) {
-  abridge(arena, trace, outlines);
+                         const wf_outline *outlines) {
+
   wf_shadow shadow = {arena, areas, WF_NEW_ARRAY(arena, partition, areas->count), {0}, 0, NULL};
   for (uint32_t i = 0; i < areas->count; ++i)
     shadow.partitions[i].shift = (unsigned)__builtin_ctzll(areas->at[i].bits | MAX_GRAIN);
@@ -115,7 +65,7 @@ wf_shadow wf_cast_shadow(wf_arena *arena, const wf_trace *trace, const wf_areas 
   for (uint32_t i = 0; i < trace->events.count; ++i) {
     const wf_event *event = &trace->events.at[i];
     if (outlines[i].matters && event->object->space != WF_SPACE_GLOBAL &&
-        !(*wf_map_slot(arena, &seen, pattern_of(event, &outlines[i]) ^ outlines[i].is_abridged))++)
+        !(*wf_map_slot(arena, &seen, wf_pattern_of(event, &outlines[i]) ^ outlines[i].is_abridged))++)
       mark_edges(&shadow, event, &outlines[i]);
   }
   for (uint32_t i = 0; i < areas->count; ++i) {

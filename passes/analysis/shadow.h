@@ -32,8 +32,9 @@ typedef struct wf_cells {
   int64_t count;
 } wf_cells;
 
-// With cells for the events that matter. Decides which of those are abridged.
-wf_shadow wf_cast_shadow(wf_arena *arena, const wf_trace *trace, const wf_areas *areas, wf_outline *outlines);
+// With cells for the events that matter.
+wf_shadow wf_cast_shadow(wf_arena *arena, const wf_trace *trace, const wf_areas *areas,
+                         const wf_outline *outlines);
 // For the thread at `index`. `*slots` is how many addresses that allows, if its index is a loaded one.
 wf_runs wf_runs_of(const wf_shadow *shadow, const wf_event *event, const wf_outline *outline, uint32_t index,
                    uint64_t *slots);

@@ -45,6 +45,7 @@ typedef enum wf_event_flag {
   WF_EVENT_MBARRIER = 1 << 2,
   WF_EVENT_UNSIZED = 1 << 3, // a tensor copy, until wf_infer_extents has run
   WF_EVENT_FORCED = 1 << 4,  // under a forced comparison
+  WF_EVENT_STATED = 1 << 5,  // the source gives its loaded index a range
 } wf_event_flag;
 
 // Where the threads of an event access memory, relative to the first of them.
@@ -149,8 +150,9 @@ typedef struct wf_trace {
   uint32_t long_limit;       // where it was cut
   uint32_t nudges;           // waits that were ended by force
   bool broken_assumptions;
-  bool overflowed;       // a product of sizes did not fit 32 bits
-  uint32_t first_double; // the first thread of a warp that repeats an earlier warp's stores, or zero
+  bool overflowed;          // a product of sizes did not fit 32 bits
+  uint32_t first_double;    // the first thread of a warp that repeats an earlier warp's stores, or zero
+  const wf_object *doubled; // by those stores
   uint64_t steps;
 } wf_trace;
 

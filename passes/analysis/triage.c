@@ -53,6 +53,17 @@ static bool has_loaded_index(const wf_hazard *hazard) {
   return hazard->traits & WF_TRAIT_POSSIBLE && !(hazard->traits & WF_TRAIT_COPIED);
 }
 
+// Neither a counter nor a step of a tree does.
+static bool could_fill_array(const wf_facts *facts, const wf_side *side) {
+  unsigned address = wf_depends(facts, side->address);
+  bool is_tree_step = false;
+  WF_EACH (branch, wf_flow_of(&facts->flow, side->op->block)->controllers)
+    is_tree_step |=
+        !wf_flow_of(&facts->flow, *branch)->left &&
+        (wf_depends(facts, wf_terminator(*branch)) & ~WF_ON_SHAPE) == (WF_ON_THREAD | WF_ON_ITERATION);
+  return side->op->code != WF_OP_ATOMIC && !(is_tree_step && address & WF_ON_ITERATION);
+}
+
 uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
   const wf_facts *facts = survey->slice->facts;
   const wf_object *object = hazard->first.object;
@@ -70,6 +81,7 @@ uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
   if (hazard->traits & WF_TRAIT_SELF)
     return moves || (depends | wf_control_of(facts, hazard->first.op)) & WF_ON_DATA ? 0 : excess;
   // Two stores whole warps apart fill neighbouring arrays, which a larger block would overrun.
+  if (!could_fill_array(facts, &hazard->first) || !could_fill_array(facts, &hazard->second)) return 0;
   bool unsized = object->dynamic || (object->space == WF_SPACE_GLOBAL && !moves);
   bool repeats = object->dynamic && wf_same_statement(hazard->first.op, hazard->second.op);
   bool even = (repeats || !(hazard->traits & WF_TRAIT_UNEVEN)) && a % WF_WARP_SIZE == b % WF_WARP_SIZE;
@@ -77,6 +89,12 @@ uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
                  hazard->lack <= WF_LACK_WAIT
              ? excess
              : 0;
+}
+
+// One store, at an index that data decides.
+static bool is_scatter(const wf_facts *facts, const wf_hazard *hazard) {
+  return hazard->first.op == hazard->second.op && hazard->first.writes && hazard->second.writes &&
+         wf_depends(facts, hazard->first.address) & WF_ON_DATA;
 }
 
 static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf_hazard *hazard) {
@@ -94,6 +112,9 @@ static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf
       hazard->first.writes && hazard->second.writes &&
       wf_depends(facts, hazard->first.address) & wf_depends(facts, hazard->second.address) & WF_ON_DATA;
   if (is_plain_global(hazard) && scatters) return false;
+  // Unusual inputs can spoil the prefix sums that keep a scatter apart.
+  if (!self && purpose == WF_PURPOSE_PATHS && is_scatter(facts, hazard) && !has_loaded_index(hazard))
+    return false;
   if (self && moves_with_inputs(facts, hazard)) return purpose == WF_PURPOSE_MAIN && !global;
   switch (purpose) {
   case WF_PURPOSE_GRID: return hazard->scope == WF_SCOPE_GRID;
@@ -118,8 +139,9 @@ static bool is_misaligned(const wf_side *side) {
 static bool discredits_launch(const wf_survey *survey, wf_purpose purpose, const wf_hazard *hazard) {
   // Vectors overlap when a sampled size is no multiple of their width.
   bool both_write = hazard->first.writes && hazard->second.writes && hazard->lack == WF_LACK_EDGE;
-  bool overlaps = (both_write && hazard->first.offset != hazard->second.offset) ||
-                  is_misaligned(&hazard->first) || is_misaligned(&hazard->second);
+  bool overlaps =
+      (both_write && !has_loaded_index(hazard) && hazard->first.offset != hazard->second.offset) ||
+      is_misaligned(&hazard->first) || is_misaligned(&hazard->second);
   if (purpose == WF_PURPOSE_PATHS && overlaps && moves_with_inputs(survey->slice->facts, hazard)) return true;
   if (!(hazard->traits & WF_TRAIT_SELF) || has_loaded_index(hazard)) return false;
   bool shifted = local_thread(hazard, &hazard->first) != local_thread(hazard, &hazard->second);
@@ -127,20 +149,24 @@ static bool discredits_launch(const wf_survey *survey, wf_purpose purpose, const
                                         : moves_with_inputs(survey->slice->facts, hazard);
 }
 
-// One store, at an index that data decides.
-static bool is_scatter(const wf_facts *facts, const wf_hazard *hazard) {
-  return hazard->first.op == hazard->second.op && hazard->first.writes && hazard->second.writes &&
-         wf_depends(facts, hazard->first.address) & WF_ON_DATA;
+// In `if (key == wanted) { found = t; use(found); }`, the load races only if the store does with itself.
+static bool follows_from_collision(const wf_facts *facts, const wf_hazard *hazard, const wf_map *collisions) {
+  const wf_op *first = hazard->first.op, *second = hazard->second.op;
+  return first && second && !hazard->carrier && first->block == second->block &&
+         hazard->first.address == hazard->second.address && wf_control_of(facts, first) & WF_ON_DATA &&
+         !(wf_depends(facts, hazard->first.address) & WF_ON_THREAD) && wf_map_find(collisions, first);
 }
 
 bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, const wf_hazards *found,
                wf_hazards *kept) {
   wf_object_set discredited = {0};
   wf_object_set outrun = {0}, scattered = {0};
+  wf_map collisions = {0};
   WF_EACH (hazard, found->list) {
     if (discredits_launch(survey, purpose, hazard)) wf_set_add(&discredited, hazard->first.object);
     if (hazard->traits & WF_TRAIT_SELF && is_scatter(survey->slice->facts, hazard))
       wf_set_add(&scattered, hazard->first.object);
+    if (hazard->traits & WF_TRAIT_SELF) wf_map_link(arena, &collisions, hazard->first.op, hazard);
     if (!outruns_pitch(survey->slice, hazard)) continue;
     wf_set_add(&outrun, hazard->first.object);
     wf_hazard collision = *hazard;
@@ -156,6 +182,7 @@ bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, con
     unsigned depends = wf_depends(survey->slice->facts, hazard->first.address) |
                        wf_depends(survey->slice->facts, hazard->second.address);
     if (wf_set_has(&outrun, hazard->first.object) && depends & WF_ON_ITERATION) continue;
+    if (!self && follows_from_collision(survey->slice->facts, hazard, &collisions)) continue;
     // Indices that collide within an iteration do so across iterations too, and that is said once.
     if (!self && wf_set_has(&scattered, hazard->first.object) && is_scatter(survey->slice->facts, hazard))
       continue;

@@ -50,7 +50,21 @@ static void add_far_block(wf_survey *survey, const wf_launch *main) {
   wf_add_sample(survey, far, WF_PURPOSE_PATHS);
 }
 
+// In a tree over `n / TILE` items, the first levels have work only if n is far larger than the block.
+static bool starves_first_rounds(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  WF_EACH (block, facts->program->blocks) {
+    const wf_goal *goal = &survey->coverage.blocks[(*block)->index];
+    const wf_block *above = wf_flow_of(&facts->flow, *block)->dominator;
+    if (goal->wanted && goal->reached && goal->came_late &&
+        wf_depends(facts, wf_terminator(above)) & WF_ON_THREAD)
+      return survey->hints.counts_tiles && !survey->slice->has_counts;
+  }
+  return false;
+}
+
 static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependences *on) {
+  if (starves_first_rounds(survey)) add_scaled(survey, main, MIDDLE_POWER * main->scale);
   wf_launch small = wf_with_small_block(survey, with_style(*main, WF_STYLE_SMALL, 1));
   if (on->any & (WF_ON_INPUT | WF_ON_SHAPE)) wf_add_sample(survey, small, WF_PURPOSE_PATHS);
   // Which buffer is used last depends on whether the count is odd.

@@ -1,5 +1,5 @@
-// So many loaded indices that most are tried on a few slots only. The last still meets the load after the
-// loop. RUN: %repairs race
+// Most of these loaded indices are tried on a few slots only. The last still meets the load after the loop.
+// RUN: %repairs race
 
 KERNEL(128) {
   __shared__ unsigned char bins[256][128];

@@ -106,7 +106,7 @@ class Toolchain:
                 kernel["name"],
                 kernel["verdict"],
                 [
-                    f"{finding['status']}: {place(finding)}{finding['message']}"
+                    f"{finding['status']}: {place(finding)}{finding['message'].removeprefix('incomplete: ')}"
                     for finding in kernel["findings"]
                 ],
             )

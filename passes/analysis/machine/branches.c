@@ -12,6 +12,7 @@ enum {
   TRIPS_FIXED_SYNCHRONISING = 72,
   TRIPS_FIXED = 4100,
   TRIPS_HURRIED = 3,
+  SMALL_PROGRAM = 1000,  // operations
   HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
 };
 
@@ -19,11 +20,12 @@ static uint32_t max_trips(const wf_scheduler *self, const wf_iteration *iteratio
   const wf_loop *loop = iteration->loop;
   const wf_loop_kind *kind = wf_kind_of(self, loop);
   if (kind->steady && !kind->paired) return TRIPS_STEADY;
+  bool affords_tiles = self->m.program->tensor_memory || self->m.facts->count < SMALL_PROGRAM;
   if (kind->paired)
-    return !kind->open                      ? UINT32_MAX
-           : !kind->nests                   ? TRIPS_PAIRED * self->m.launch->patience
-           : self->m.program->tensor_memory ? TRIPS_TILES
-                                            : TRIPS_OUTER;
+    return !kind->open     ? UINT32_MAX
+           : !kind->nests  ? TRIPS_PAIRED * self->m.launch->patience
+           : affords_tiles ? TRIPS_TILES
+                           : TRIPS_OUTER;
   uint64_t steps = self->m.trace->steps;
   if (steps > 8ULL * HURRY_STEPS || steps - (kind->open ? 0 : iteration->start) > HURRY_STEPS)
     return TRIPS_HURRIED;
@@ -104,10 +106,11 @@ static void split(wf_scheduler *self, const wf_group *g, const wf_op *condition)
                         ? &m->coverage->skips[g->block->loop->id]
                         : NULL;
     if (skip && count) skip->reached = true;
-    if (m->coverage && count >= WF_MAX(g->threads.count / 4, 4))
-      m->coverage->blocks[to->index].is_popular = true;
+    wf_goal *arm = m->coverage ? &m->coverage->blocks[to->index] : NULL;
+    if (arm && !count && !arm->reached) arm->came_late = true;
+    if (arm && count >= WF_MAX(g->threads.count / 4, 4)) arm->is_popular = true;
     if (skip && !count) wf_make_wish(m, skip, condition, g->threads, i);
-    if (m->coverage && !count) wf_make_wish(m, &m->coverage->blocks[to->index], condition, g->threads, i);
+    if (arm && !count) wf_make_wish(m, arm, condition, g->threads, i);
     wf_threads taken = count == g->threads.count || !count ? g->threads : wf_new_threads(m, count);
     if (!taken.count)
       WF_EACH_THREAD (thread, g->threads)

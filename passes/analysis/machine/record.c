@@ -1,7 +1,7 @@
 // Turns an operation's addresses into events.
-#include "analysis/machine/machine.h"
+#include "analysis/machine/spread.h"
 
-enum { MAX_GLOBAL_ROWS = 1 << 14, MAX_BYTES = 1 << 20 };
+enum { MAX_GLOBAL_ROWS = 1 << 14 };
 static const int64_t MAX_SPAN = 1LL << WF_OBJECT_SHIFT;
 
 typedef struct pointer_info {
@@ -46,78 +46,6 @@ static const pointer_info *info_of(wf_machine *m, const wf_op *op, const wf_op *
   return (const pointer_info *)(uintptr_t)*slot;
 }
 
-// The part of an address that loaded data decides.
-typedef struct spread {
-  WF_VEC(wf_term) terms; // with their factors multiplied in
-  int64_t low;
-  uint64_t pitch, rows;
-  const wf_op *home; // set if the rows were cut to the declared row that starts here
-  uint64_t lead;     // how far into that they start
-  uint64_t slack;    // bytes that a second, finer index adds to each row
-} spread;
-
-// A term that is subtracted makes an index relative, as in `i - first`, and then the sample is the better
-// guide.
-static spread spread_of(wf_machine *m, const pointer_info *info, uint32_t thread) {
-  spread result = {0};
-  bool shared = !info->only || info->only->space != WF_SPACE_GLOBAL || info->only->scratch;
-  uint64_t span = 0, coarsest = 0;
-  WF_EACH (loaded, info->form.loaded) {
-    uint8_t raw = wf_raw(m, loaded->value);
-    wf_term term = *loaded;
-    term.scale = (int64_t)((uint64_t)term.scale * wf_get_or(m, term.factor, thread, 1));
-    if (raw && (term.scale <= 0 || term.scale > MAX_BYTES) && info->form.loaded.count > 1) return (spread){0};
-    bool block_wide = shared && raw && !(wf_depends(m->facts, term.value) & WF_ON_THREAD);
-    if ((!(raw & WF_RAW_VARYING) && !block_wide) || !term.scale || llabs(term.scale / 2) > MAX_BYTES)
-      continue;
-
-    WF_PUSH(m->arena, result.terms, term);
-    result.low += term.scale * (term.scale > 0 ? term.low : term.high);
-    coarsest = WF_MAX(coarsest, (uint64_t)llabs(term.scale));
-  }
-  WF_EACH (term, result.terms) {
-    uint64_t scale = (uint64_t)llabs(term->scale), reach = scale * (uint64_t)(term->high - term->low);
-    bool fits_in_row = reach + result.slack + scale < coarsest;
-    *(fits_in_row ? &result.slack : &span) += reach;
-    if (!fits_in_row) result.pitch = wf_gcd(result.pitch, scale);
-  }
-  if (result.pitch) result.rows = span / result.pitch + 1;
-  return result;
-}
-
-static uint64_t lowest_address(const wf_machine *m, const spread *loaded, uint64_t address, uint32_t thread) {
-  uint64_t start = wf_get_or(m, loaded->home, thread, 0) + loaded->lead;
-  if (loaded->home)
-    return start + (uint64_t)(((int64_t)(address - start) % (int64_t)loaded->pitch + (int64_t)loaded->pitch) %
-                              (int64_t)loaded->pitch);
-  WF_EACH (term, loaded->terms) {
-    uint64_t value = wf_get(m, term->value, thread);
-    address -=
-        (uint64_t)term->scale * (term->is_signed ? (uint64_t)wf_signed(value, term->value->bits) : value);
-  }
-  return address + (uint64_t)loaded->low;
-}
-
-// In `buffers[warp][begin + middle]`, the sum stays in the warp's row as each term does.
-static void keep_in_row(const wf_machine *m, const wf_address_form *form, const wf_op *pointer,
-                        wf_threads threads, spread *loaded) {
-  if (!form->row || loaded->slack || form->row_bytes < 2 * loaded->pitch) return;
-  int64_t least = INT32_MAX, most = INT32_MIN, size = (int64_t)form->row_bytes,
-          pitch = (int64_t)loaded->pitch;
-  WF_EACH_THREAD (thread, threads) {
-    int64_t lead = wf_signed(
-        lowest_address(m, loaded, wf_get(m, pointer, thread), thread) - wf_get(m, form->row, thread), 32);
-    least = WF_MIN(least, lead);
-    most = WF_MAX(most, lead);
-  }
-  if (least >= size ||
-      (least >= 0 && most < size && loaded->rows <= (uint64_t)((size - most + pitch - 1) / pitch)))
-    return;
-  loaded->home = form->row;
-  loaded->lead = (uint64_t)(WF_MAX(least, 0) / pitch * pitch);
-  loaded->rows = WF_MAX((form->row_bytes - loaded->lead) / loaded->pitch, 1);
-}
-
 static bool is_inside(wf_location at, uint64_t bytes) {
   if (!at.object) return false;
   if (!at.object->size)
@@ -125,19 +53,21 @@ static bool is_inside(wf_location at, uint64_t bytes) {
   return at.offset >= 0 && (uint64_t)at.offset + bytes <= at.object->size;
 }
 
-static bool leaves_array(const wf_machine *m, const pointer_info *info, uint32_t thread) {
-  WF_EACH (bound, info->form.bounds)
-    if (wf_get(m, bound->index, thread) == bound->length) return true;
-  return false;
+static bool leaves_array(const wf_machine *m, const pointer_info *info, wf_threads threads, uint64_t *room) {
+  bool leaves = false;
+  WF_EACH (bound, info->form.bounds) {
+    const uint64_t *indices = wf_gather(m, bound->index, threads, room);
+    for (uint32_t i = 0; i < threads.count; ++i) leaves |= indices[i] == bound->length;
+  }
+  return leaves;
 }
 
 // Accesses stay inside their objects, so a thread whose access does not cannot exist.
 static void blame_shape(wf_machine *m, const wf_op *op, unsigned depends, uint32_t thread) {
   uint32_t local = thread % m->stride;
   bool guarded = wf_control_of(m->facts, op) & WF_ON_INPUT;
-  if (depends & (WF_ON_ARGUMENT | WF_ON_DATA) ||
-      (guarded && local < WF_WARP_SIZE && m->launch->block[1] == 1))
-    return;
+  bool is_early = local < WF_WARP_SIZE && m->launch->block[1] == 1 && !(depends & WF_ON_SHAPE);
+  if (depends & (WF_ON_ARGUMENT | WF_ON_DATA) || (guarded && is_early)) return;
   if (depends & WF_ON_ITERATION && guarded) return;
   if (local || depends & WF_ON_SHAPE) wf_end(m, WF_END_OVERRUN, local);
 }
@@ -147,7 +77,7 @@ typedef struct recording {
   const wf_op *op;
   const wf_request *request;
   const pointer_info *info;
-  spread loaded;
+  wf_spread loaded;
   wf_threads kept; // the threads so far, with their offsets, values and samples
   uint64_t *offsets, *values;
   int64_t *samples;
@@ -169,6 +99,7 @@ static void open_event(recording *self, wf_location at, uint64_t bytes, uint32_t
                     .address = request->pointer,
                     .time = wf_now(m),
                     .flags = request->flags | (forced ? WF_EVENT_FORCED : 0) |
+                             (self->samples && self->loaded.is_stated ? WF_EVENT_STATED : 0) |
                              (is_strong(m, self->op, request->flags) ? WF_EVENT_STRONG : 0),
                     .object = at.object,
                     .owner = at.owner,
@@ -207,20 +138,11 @@ static bool continues_event(const recording *self, wf_location at, uint64_t byte
 
 static wf_location locate_thread(const recording *self, uint64_t address, uint32_t thread) {
   const wf_object *only = self->info->only;
-  if (self->samples) address = lowest_address(self->m, &self->loaded, address, thread);
+  if (self->samples) address = wf_lowest_address(self->m, &self->loaded, address, thread);
   // Loaded terms may have wrapped in 32-bit arithmetic, which leaves the low half of the offset right.
   if (self->samples && only) address = only->base + (uint64_t)wf_signed(address - only->base, 32);
   return only ? locate_in(self->m, only, address, thread)
               : wf_locate(self->m, self->request->pointer, address, thread);
-}
-
-// Sampled arguments can make a digit too wide for its table, which real ones do not.
-static bool has_wild_subscript(const recording *self, uint32_t thread) {
-  WF_EACH (term, self->info->form.loaded)
-    if (term->length && !(self->samples && wf_raw(self->m, term->value)) &&
-        wf_get(self->m, term->value, thread) >= term->length)
-      return true;
-  return false;
 }
 
 // In `bins[digit * 128 + t]` each thread has a column, and there are only so many.
@@ -234,16 +156,18 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   wf_machine *m = self->m;
   const wf_request *request = self->request;
   uint64_t bytes =
-      WF_MIN(wf_get_or(m, request->size, thread, request->bytes), MAX_BYTES) + self->loaded.slack;
+      WF_MIN(wf_get_or(m, request->size, thread, request->bytes), WF_MAX_ACCESS_BYTES) + self->loaded.slack;
+  wf_threads alone = {&(uint16_t){(uint16_t)thread}, 1};
   wf_location at = locate_thread(self, address, thread);
   bool inside = self->samples ? at.object != NULL : is_inside(at, bytes);
   bool shared = at.object && at.object->space == WF_SPACE_SHARED;
   if (m->launch->stops_at_overrun && shared &&
-      (leaves_array(m, self->info, thread) || leaves_table(self, at, thread)))
+      (leaves_array(m, self->info, alone, &(uint64_t){0}) || leaves_table(self, at, thread)))
     blame_shape(m, self->op, WF_ON_THREAD, thread);
   else if (m->launch->stops_at_overrun && shared && !inside && request->pointer)
     blame_shape(m, self->op, wf_depends(m->facts, request->pointer), thread);
-  if (!inside || !bytes || has_wild_subscript(self, thread) || !wf_set_has(&m->slice->checked, at.object))
+  if (!inside || !bytes || wf_has_wild_subscript(m, &self->info->form, &self->loaded, alone) ||
+      !wf_set_has(&m->slice->checked, at.object))
     return;
   if (self->samples && !shared && !at.object->scratch && self->loaded.rows > MAX_GLOBAL_ROWS) return;
   if (!continues_event(self, at, bytes, thread)) {
@@ -269,26 +193,16 @@ static uint64_t requested_address(const recording *self, wf_threads threads, uin
                             : wf_get_or(self->m, request->pointer, threads.at[index], 0);
 }
 
-static bool any_leaves_array(const recording *self, wf_threads threads) {
-  bool leaves = false;
-  WF_EACH (bound, self->info->form.bounds) {
-    const uint64_t *indices = wf_gather(self->m, bound->index, threads, self->m->spare);
-    for (uint32_t i = 0; i < threads.count; ++i) leaves |= indices[i] == bound->length;
-  }
-  return leaves;
-}
-
 // The usual case: exact addresses of one size, all inside one object of one block.
 static bool record_all(recording *self, wf_threads threads) {
   wf_machine *m = self->m;
   const wf_request *request = self->request;
   uint64_t bytes = wf_get_or(m, request->size, threads.at[0], request->bytes);
-  if (self->samples || !bytes || bytes > MAX_BYTES ||
+  if (self->samples || !bytes || bytes > WF_MAX_ACCESS_BYTES ||
       (request->size && m->registers[request->size->id].varies) || (!request->addresses && !request->pointer))
     return false;
-  if (m->launch->stops_at_overrun && any_leaves_array(self, threads)) return false;
-  for (uint32_t i = 0; self->info->form.loaded.count && i < threads.count; ++i)
-    if (has_wild_subscript(self, threads.at[i])) return false;
+  if (m->launch->stops_at_overrun && leaves_array(m, self->info, threads, m->spare)) return false;
+  if (wf_has_wild_subscript(m, &self->info->form, &self->loaded, threads)) return false;
   const uint64_t *addresses =
       request->addresses ? request->addresses : wf_gather(m, request->pointer, threads, m->spare);
   wf_location at = locate_thread(self, addresses[0], threads.at[0]);
@@ -313,8 +227,10 @@ static void record_block(wf_machine *m, const wf_op *op, wf_threads threads, wf_
   const pointer_info *info = request.pointer ? info_of(m, op, request.pointer) : &UNKNOWN;
   if (info->only && !is_worth_recording(m, info->only, request.pointer)) return;
   recording self = {.m = m, .op = op, .request = &request, .info = info, .offsets = m->spare};
-  if (request.rows <= 1 && wf_is_plain_access(op->code)) self.loaded = spread_of(m, self.info, threads.at[0]);
-  if (self.loaded.rows) keep_in_row(m, &info->form, request.pointer, threads, &self.loaded);
+  bool is_plain_global = info->only && info->only->space == WF_SPACE_GLOBAL && !info->only->scratch;
+  if (request.rows <= 1 && wf_is_plain_access(op->code))
+    self.loaded = wf_spread_of(m, &info->form, request.pointer, threads, is_plain_global);
+
   if (self.loaded.rows) self.samples = WF_NEW_ARRAY(m->arena, int64_t, threads.count);
   bool stores_value = op->code == WF_OP_STORE || op->code == WF_OP_FILL;
   if (stores_value && (wf_has_part(m->slice, op, WF_PART_KEEPS_VALUE) || wf_is_constant(op->args[WF_VALUE])))

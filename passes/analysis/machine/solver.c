@@ -94,7 +94,7 @@ static uint64_t try_setting(search *self, const wf_op *value, wf_setting trial) 
 }
 
 static bool solve_for_thread(search *self, const wf_op *value, uint64_t wanted) {
-  static const uint64_t COMMON[] = {1, 2, 3, 0, 4, 8, 32, 33, 64, 256, 1024, 1 << 16};
+  static const uint64_t COMMON[] = {1, 2, 3, 0, 4, 8, 32, 33, 64, 256, 1024, 1 << 16, 1ULL << 44};
   try_setting(self, value, (wf_setting){0});
   for (unsigned i = 0; i < WF_COUNT_OF(COMMON); ++i) add_candidate(self, COMMON[i]);
   // Counts and sizes are not negative, and a launch with no work at all shows little.

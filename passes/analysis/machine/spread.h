@@ -1,0 +1,29 @@
+// The addresses that an access may have when part of its index was loaded from memory.
+#ifndef WF_ANALYSIS_MACHINE_SPREAD_H
+#define WF_ANALYSIS_MACHINE_SPREAD_H
+
+#include "analysis/machine/machine.h"
+
+enum { WF_MAX_ACCESS_BYTES = 1 << 20 };
+
+// Each thread may use any of `rows` addresses, `pitch` apart. With no rows, its address is exact.
+typedef struct wf_spread {
+  WF_VEC(wf_term) terms; // with their factors multiplied in
+  int64_t low;
+  uint64_t pitch, rows;
+  uint64_t slack;    // bytes that a second, finer index adds to each row
+  bool is_stated;    // the source gives each term its range
+  const wf_op *home; // set if the rows were cut to the declared row that starts here
+  uint64_t lead;     // how far into that they start
+} wf_spread;
+
+// In plain global memory, an index that all threads share is taken as it was sampled.
+wf_spread wf_spread_of(wf_machine *m, const wf_address_form *form, const wf_op *pointer, wf_threads threads,
+                       bool is_plain_global);
+// The first of a thread's addresses, from the sampled one.
+uint64_t wf_lowest_address(const wf_machine *m, const wf_spread *spread, uint64_t address, uint32_t thread);
+// Sampled arguments can make a digit too wide for its table, which real ones do not.
+bool wf_has_wild_subscript(const wf_machine *m, const wf_address_form *form, const wf_spread *spread,
+                           wf_threads threads);
+
+#endif
