@@ -60,12 +60,26 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
   return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
 }
 
+// Conflicts in global memory are the main launch's to find, unless it never came to a store between barriers.
+static bool has_unseen_global_store(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  WF_EACH (op, facts->program->ops) {
+    const wf_loop *loop = (*op)->code == WF_OP_STORE ? (*op)->block->loop : NULL;
+    if (loop && survey->slice->loops[loop->id].synchronises &&
+        !survey->coverage.blocks[loop->last->index].reached &&
+        wf_has_part(survey->slice, *op, WF_PART_CHECKED) &&
+        wf_may_point_into(facts, (*op)->args[WF_ADDRESS], WF_SPACE_GLOBAL))
+      return true;
+  }
+  return false;
+}
+
 void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) {
   wf_arena scratch = {0};
   wf_hazards found;
   bool *accessed = wf_copy(&scratch, survey->coverage.accessed, survey->slice->facts->count);
   launch.stops_at_overrun = false;
-  launch.skips_moving_global = purpose == WF_PURPOSE_PATHS;
+  launch.skips_moving_global = purpose == WF_PURPOSE_PATHS && !has_unseen_global_store(survey);
   const wf_launch *next = wf_copy(survey->arena, &launch, sizeof launch);
   wf_coverage *coverage = purpose == WF_PURPOSE_PATHS ? &survey->coverage : NULL;
   wf_arena traces = {0};

@@ -45,6 +45,11 @@ static bool has_one_input(const wf_facts *facts, const wf_hazard *hazard) {
   return one && only;
 }
 
+static bool is_no_accident(const wf_facts *facts, const wf_hazard *hazard) {
+  return !moves_with_inputs(facts, hazard) ||
+         (!(hazard->traits & WF_TRAIT_OVERFLOWED) && has_one_input(facts, hazard));
+}
+
 static uint32_t local_thread(const wf_hazard *hazard, const wf_side *side) {
   return side->thread % wf_block_stride(hazard->launch);
 }
@@ -119,10 +124,10 @@ static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf
   switch (purpose) {
   case WF_PURPOSE_GRID: return hazard->scope == WF_SCOPE_GRID;
   case WF_PURPOSE_GLOBAL: return global;
-  case WF_PURPOSE_MAIN:
-    return !is_plain_global(hazard) || !moves_with_inputs(facts, hazard) ||
-           (!(hazard->traits & WF_TRAIT_OVERFLOWED) && has_one_input(facts, hazard));
-  default: return !global || !moves_with_inputs(facts, hazard);
+  case WF_PURPOSE_MAIN: return !is_plain_global(hazard) || is_no_accident(facts, hazard);
+  default:
+    return !global || (hazard->launch->skips_moving_global ? !moves_with_inputs(facts, hazard)
+                                                           : is_no_accident(facts, hazard));
   }
 }
 
