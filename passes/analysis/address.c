@@ -174,7 +174,7 @@ wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, con
     const wf_op *sum = at, *step = at->args[1];
     at = at->args[0];
     if (!step || wf_is_constant(step)) continue;
-    if (step->code == WF_OP_MUL && step->number && wf_depends(facts, step) == WF_ON_THREAD)
+    if (step->code == WF_OP_MUL && step->number && (wf_depends(facts, step) & ~WF_ON_SHAPE) == WF_ON_THREAD)
       WF_PUSH(arena, self.form.bounds, (wf_bound){step->args[0], step->number});
     bool picks_row = step->code == WF_OP_MUL && step->number && wf_is_constant(step->args[1]) &&
                      wf_depends(facts, step) & WF_ON_THREAD && !(wf_depends(facts, sum) & WF_ON_DATA);

@@ -9,15 +9,19 @@ enum {
   LOOP_AXIS = 6,
   AXES = 7,
   MAX_RING = 64,
+  MAX_DEPTH = 8,
   MIN_TILE = 4,
   MIN_STEP = 4,
-  MAX_SLOPE = 1 << 30,
+  UNIT = 1 << 10, // slopes are multiples of its inverse
   MAX_FACTOR_BITS = 16
 };
+
+static const int64_t MAX_SLOPE = 1LL << 40;
 
 // How much a value grows along each axis; zero where it is not linear.
 typedef struct slopes {
   int64_t of[AXES];
+  int64_t grain; // after a division it grows only once in so many threads; else zero
 } slopes;
 
 static bool is_special(const wf_op *op, unsigned special) {
@@ -27,8 +31,8 @@ static bool is_special(const wf_op *op, unsigned special) {
 static slopes slopes_of(const slopes *known, const wf_op *op) {
   slopes result = {0};
   for (unsigned axis = 0; axis < 3; ++axis) {
-    result.of[axis] = is_special(op, WF_THREAD_X + axis);
-    result.of[BLOCK_AXES + axis] = is_special(op, WF_BLOCK_X + axis);
+    result.of[axis] = is_special(op, WF_THREAD_X + axis) ? UNIT : 0;
+    result.of[BLOCK_AXES + axis] = is_special(op, WF_BLOCK_X + axis) ? UNIT : 0;
   }
   if (!wf_is_arithmetic(op->code)) return result;
   bool swapped = op->code == WF_OP_MUL && wf_is_constant(op->args[0]);
@@ -39,6 +43,11 @@ static slopes slopes_of(const slopes *known, const wf_op *op) {
   if (op->code == WF_OP_SHL && wf_is_constant(b) && b->number < MAX_FACTOR_BITS) factor = 1LL << b->number;
   bool divides = (op->code == WF_OP_UDIV || op->code == WF_OP_SDIV) && wf_is_constant(b);
   int64_t divisor = divides && b->number && !(b->number >> MAX_FACTOR_BITS) ? (int64_t)b->number : 0;
+  if ((op->code == WF_OP_LSHR || op->code == WF_OP_ASHR) && wf_is_constant(b) && b->number < MAX_FACTOR_BITS)
+    divisor = 1LL << b->number;
+  result.grain = WF_MAX(known[a->id].grain, op->code == WF_OP_ADD ? known[b->id].grain : 0);
+  int64_t slope = known[a->id].of[0];
+  if (divisor && slope && divisor * UNIT > slope) result.grain = WF_MAX(result.grain, divisor * UNIT / slope);
   for (unsigned i = 0; divisor && i < AXES; ++i)
     result.of[i] = known[a->id].of[i] % divisor ? 0 : known[a->id].of[i] / divisor;
   for (unsigned i = 0; !divisor && i < AXES; ++i) {
@@ -54,7 +63,7 @@ static slopes counter_slopes(const slopes *known, const wf_op *phi) {
   const wf_op *next = phi->incoming[1];
   if (next->code != WF_OP_ADD || next->args[0] != phi || !wf_is_constant(next->args[1])) return (slopes){0};
   slopes result = known[phi->incoming[0]->id];
-  result.of[LOOP_AXIS] = next->args[1]->number >> MAX_FACTOR_BITS ? 0 : (int64_t)next->args[1]->number;
+  result.of[LOOP_AXIS] = next->args[1]->number >> MAX_FACTOR_BITS ? 0 : UNIT * (int64_t)next->args[1]->number;
   return result;
 }
 
@@ -70,16 +79,30 @@ static bool selects_threads(const wf_facts *facts, const wf_block *block) {
 
 static void limit(wf_hints *hints, unsigned axis, const slopes *slope, unsigned other, int64_t least) {
   int64_t ratio = slope->of[axis] ? slope->of[other] / slope->of[axis] : 0;
+  if (!axis && slope->grain && ratio % slope->grain) return;
   if (ratio >= least && ratio < hints->limits[axis]) hints->limits[axis] = (unsigned)ratio;
+}
+
+// The slopes of the counter that a value is a function of, as `i` in `tile[i / 8][i % 8]`; null if there is
+// none.
+static const slopes *counter_behind(const slopes *known, const wf_op *op, const wf_loop *loop,
+                                    unsigned depth) {
+  if (!op || !loop || !wf_loop_contains(loop, op->block) || depth > MAX_DEPTH) return NULL;
+  if (op->code == WF_OP_PHI) return op->block == loop->header ? &known[op->id] : NULL;
+  if (!wf_is_arithmetic(op->code)) return NULL;
+  const slopes *first = counter_behind(known, op->args[0], loop, depth + 1);
+  return first ? first : counter_behind(known, op->args[1], loop, depth + 1);
 }
 
 static void limit_by_access(wf_hints *hints, const wf_program *program, const slopes *known,
                             const wf_op *access) {
   const slopes *slope = &known[access->args[WF_ADDRESS]->id];
   bool flat = hints->limits[1] == 1 && hints->limits[2] == 1;
+  const slopes *stepping =
+      slope->of[LOOP_AXIS] ? slope : counter_behind(known, access->args[WF_ADDRESS], access->block->loop, 0);
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (wf_written_pointer(access) && !(flat && program->annotations.max_threads))
-      limit(hints, axis, slope, LOOP_AXIS, flat ? WF_WARP_SIZE : MIN_STEP);
+    if (stepping && wf_written_pointer(access) && !(flat && program->annotations.max_threads))
+      limit(hints, axis, stepping, LOOP_AXIS, flat ? WF_WARP_SIZE : MIN_STEP);
     for (unsigned other = 0; !flat && other < 3; ++other) limit(hints, axis, slope, other, MIN_TILE);
   }
 }
@@ -100,7 +123,7 @@ static void limit_by_strides(wf_hints *hints, const wf_slice *slice) {
       for (unsigned axis = 0; !flat && axis < 3; ++axis)
         limit(hints, axis, &known[(*op)->id], BLOCK_AXES + axis, MIN_TILE);
       // A thread's number may reach its addresses by way of a division, or of memory.
-      if (!flat && known[(*op)->id].of[0] == 1 && wf_has_part(slice, *op, WF_PART_RUNS))
+      if (!flat && known[(*op)->id].of[0] == UNIT && wf_has_part(slice, *op, WF_PART_RUNS))
         limit(hints, 0, &known[(*op)->id], 1, MIN_TILE);
     }
   }

@@ -14,6 +14,7 @@ enum {
   PIPELINE_SCALE = 1 << 14, // enough for any ring to wrap
   BLIND_FACTOR = 8,
   RING_PER_PATIENCE = 6,
+  MIN_PADDED_WIDTH = 8,
   MAX_LOSS = 3, // how many times more threads a cut along x must keep, to be chosen over one along y
 };
 
@@ -40,7 +41,7 @@ static bool uses_axis(const search *self, unsigned axis) {
 static void fit_block(search *self) {
   const wf_annotations *stated = &self->program->annotations;
   unsigned room = stated->max_threads ? stated->max_threads : WF_MAX_BLOCK_THREADS;
-  bool flat = !uses_axis(self, 1) && !uses_axis(self, 2);
+  bool flat = self->limits[1] == 1 && self->limits[2] == 1;
   for (unsigned axis = 0; axis < 3; ++axis) {
     unsigned usual = flat ? WF_MAX_BLOCK_THREADS : axis == 1 && uses_axis(self, 2) ? 8 : WF_WARP_SIZE;
     unsigned extent = uses_axis(self, axis) ? WF_MIN(WF_MIN(usual, self->limits[axis]), room) : 1;
@@ -67,6 +68,10 @@ static bool exclude_thread(search *self, uint32_t thread) {
     extent = block[axis] / 2;
   }
   if (!extent) return false;
+  // Rows are often padded by one. What ruled out further rows may not hold for narrower ones.
+  bool is_tile = !axis && block[1] > 1;
+  if (is_tile && extent > MIN_PADDED_WIDTH && !((extent - 1) & (extent - 2))) --extent;
+  if (is_tile) memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
   self->limits[axis] = extent;
   self->counts_up = false;
   fit_block(self);

@@ -82,6 +82,10 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
   wf_launch *shorter = trace->long_exit ? wf_shorten_loop(survey, trace) : NULL;
   wf_arena_free(&scratch);
   if (survey->failed) return survey;
+  if (wf_volume(main->block) == 1 && !survey->shape_is_known &&
+      slice->facts->program->annotations.max_threads != 1)
+    wf_add_survey_fault(survey, &survey->doubts, NULL,
+                        "no block of more than one thread stays inside the arrays");
   if (shorter) shorter->wants_whole_loops = true;
   if (shorter) wf_add_sample(survey, *shorter, WF_PURPOSE_PATHS);
   wf_add_variations(survey, main, unconfirmed);

@@ -265,7 +265,7 @@ wf_program *wf_lower_kernel(wf_arena *arena, wf_workshop *workshop, LLVMValueRef
   wf_program *program = WF_NEW(arena, wf_program);
   *program =
       (wf_program){.arena = arena, .workshop = workshop, .kernel = kernel, .annotations = *annotations};
-  program->copy = wf_working_copy(workshop, kernel, annotations->block[0] ? NULL : &program->is_flattened);
+  program->copy = wf_working_copy(workshop, kernel, annotations->block[0] ? NULL : &program->flattened_axes);
   lowering self = {.program = program};
   *problem = !program->copy ? "it has over a million instructions once inlined"
              : !wf_visit_blocks(program->copy, visit, &self) ? "it has an irreducible loop"

@@ -62,19 +62,35 @@ static bool numbers_threads(LLVMValueRef index, LLVMValueRef user) {
 
 static bool is_higher_index(LLVMValueRef value) { return reads(value, "tid.y") || reads(value, "tid.z"); }
 
-bool wf_flatten_block(LLVMValueRef copy) {
-  bool reads_z = false;
+// As in `y * size.x + x` and `size.x * size.y`, which make no use of where a row ends.
+static bool ignores_rows(LLVMValueRef value, LLVMValueRef user) {
+  if (!is_operation(user, LLVMAdd) && !is_operation(user, LLVMMul)) return false;
+  LLVMValueRef other = LLVMGetOperand(user, LLVMGetOperand(user, 0) == value);
+  if (reads(value, "tid.x"))
+    return is_operation(user, LLVMAdd) && has_operand(other, LLVMMul, "tid.y") &&
+           has_operand(other, LLVMMul, "ntid.x");
+  if (!is_operation(user, LLVMMul)) return false;
+  return reads(value, "ntid.x") ? reads(other, "tid.y") || reads(other, "ntid.y") : reads(other, "ntid.x");
+}
+
+unsigned wf_flatten_block(LLVMValueRef copy) {
+  bool reads_y = false, reads_z = false, has_rows = false;
   WF_EACH_BLOCK (block, copy)
     WF_EACH_INSTRUCTION (index, block) {
+      if (!calls(index, "llvm.nvvm.read.ptx.sreg.")) continue;
+      reads_y |= reads(index, "tid.y");
       reads_z |= reads(index, "tid.z");
-      for (LLVMUseRef use = is_higher_index(index) ? LLVMGetFirstUse(index) : NULL; use;
-           use = LLVMGetNextUse(use))
-        if (!numbers_threads(index, LLVMGetUser(use))) return false;
+      bool shapes = reads(index, "tid.") || reads(index, "ntid.");
+      for (LLVMUseRef use = shapes ? LLVMGetFirstUse(index) : NULL; use; use = LLVMGetNextUse(use)) {
+        if (is_higher_index(index) && !numbers_threads(index, LLVMGetUser(use))) return 0;
+        has_rows |= !ignores_rows(index, LLVMGetUser(use));
+      }
     }
+  if (!reads_z && (!reads_y || has_rows)) return 0;
   WF_EACH_BLOCK (block, copy)
     WF_EACH_INSTRUCTION (index, block)
-      if (reads_z && is_higher_index(index)) LLVMReplaceAllUsesWith(index, LLVMConstNull(LLVMTypeOf(index)));
-  return reads_z;
+      if (is_higher_index(index)) LLVMReplaceAllUsesWith(index, LLVMConstNull(LLVMTypeOf(index)));
+  return reads_z ? 3 : 2;
 }
 
 static bool is_stored_through(LLVMValueRef pointer) {

@@ -9,8 +9,9 @@
 bool wf_fold_space_tests(LLVMValueRef copy);
 
 // If threadIdx.y and .z are read only to number the threads, as cooperative groups does, makes them zero:
-// threadIdx.x then stands for that number.
-bool wf_flatten_block(LLVMValueRef copy);
+// threadIdx.x then stands for that number. With no .z, threadIdx.x and blockDim must have no other use
+// either. Returns how many axes were joined, or zero.
+unsigned wf_flatten_block(LLVMValueRef copy);
 
 // Moves a struct argument that the kernel assigns to onto the stack, where it is a local variable.
 bool wf_copy_assigned_arguments(LLVMValueRef copy);

@@ -21,7 +21,7 @@ static wf_op *draft_register(wf_planner *planner, unsigned special) {
 
 // In a flattened block, the x axis stands for all three.
 wf_op *wf_draft_special(wf_planner *planner, wf_special special) {
-  if (!planner->program->is_flattened || special == WF_LANE) return draft_register(planner, special);
+  if (!planner->program->flattened_axes || special == WF_LANE) return draft_register(planner, special);
   wf_op *result = draft_register(planner, special + 2);
   for (unsigned axis = 2; axis-- > 0;) {
     result = wf_draft_binary(planner, WF_OP_MUL, result, draft_register(planner, WF_BLOCK_SIZE_X + axis));

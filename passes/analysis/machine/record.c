@@ -62,16 +62,6 @@ static bool leaves_array(const wf_machine *m, const pointer_info *info, wf_threa
   return leaves;
 }
 
-// Accesses stay inside their objects, so a thread whose access does not cannot exist.
-static void blame_shape(wf_machine *m, const wf_op *op, unsigned depends, uint32_t thread) {
-  uint32_t local = thread % m->stride;
-  bool guarded = wf_control_of(m->facts, op) & WF_ON_INPUT;
-  bool is_early = local < WF_WARP_SIZE && m->launch->block[1] == 1 && !(depends & WF_ON_SHAPE);
-  if (depends & (WF_ON_ARGUMENT | WF_ON_DATA) || (guarded && is_early)) return;
-  if (depends & WF_ON_ITERATION && guarded) return;
-  if (local || depends & WF_ON_SHAPE) wf_end(m, WF_END_OVERRUN, local);
-}
-
 typedef struct recording {
   wf_machine *m;
   const wf_op *op;
@@ -81,6 +71,7 @@ typedef struct recording {
   wf_threads kept; // the threads so far, with their offsets, values and samples
   uint64_t *offsets, *values;
   int64_t *samples;
+  bool is_excused; // from what its overruns say about the block
 } recording;
 
 static bool is_strong(const wf_machine *m, const wf_op *op, uint32_t flags) {
@@ -145,6 +136,20 @@ static wf_location locate_thread(const recording *self, uint64_t address, uint32
               : wf_locate(self->m, self->request->pointer, address, thread);
 }
 
+// Accesses stay inside their objects, so a thread whose access does not cannot exist. But where lanes of the
+// first warp leave an array under a guard, the fault is the sampled bound's, or the value is not used.
+static void blame_shape(recording *self, unsigned depends, uint32_t thread) {
+  wf_machine *m = self->m;
+  uint32_t local = thread % m->stride;
+  unsigned control = wf_control_of(m->facts, self->op);
+  bool guarded = control & WF_ON_INPUT, only_reads = !(self->request->flags & WF_EVENT_WRITES);
+  bool is_early = m->launch->block[1] == 1 && !(depends & WF_ON_SHAPE) && local < WF_WARP_SIZE;
+  self->is_excused |= is_early && (guarded || (only_reads && control & WF_ON_THREAD));
+  if (self->is_excused || depends & (WF_ON_ARGUMENT | WF_ON_DATA) || (depends & WF_ON_ITERATION && guarded))
+    return;
+  if (local || depends & WF_ON_SHAPE) wf_end(m, WF_END_OVERRUN, local);
+}
+
 // In `bins[digit * 128 + t]` each thread has a column, and there are only so many.
 static bool leaves_table(const recording *self, wf_location at, uint32_t thread) {
   uint64_t pitch = self->loaded.pitch;
@@ -163,9 +168,9 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   bool shared = at.object && at.object->space == WF_SPACE_SHARED;
   if (m->launch->stops_at_overrun && shared &&
       (leaves_array(m, self->info, alone, &(uint64_t){0}) || leaves_table(self, at, thread)))
-    blame_shape(m, self->op, WF_ON_THREAD, thread);
+    blame_shape(self, wf_depends(m->facts, request->pointer) & (WF_ON_THREAD | WF_ON_SHAPE), thread);
   else if (m->launch->stops_at_overrun && shared && !inside && request->pointer)
-    blame_shape(m, self->op, wf_depends(m->facts, request->pointer), thread);
+    blame_shape(self, wf_depends(m->facts, request->pointer), thread);
   if (!inside || !bytes || wf_has_wild_subscript(m, &self->info->form, &self->loaded, alone) ||
       !wf_set_has(&m->slice->checked, at.object))
     return;
