@@ -107,8 +107,10 @@ static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch 
   return (aligned || !value) && all_equal(first, value) && all_equal(second, value) ? EQUAL : DIFFERENT;
 }
 
-// Accesses through one loaded index, as in `j = atomicAdd(..); s[j] = t; s[j] += 1`, belong to one thread.
+// Accesses through one loaded index, as in `j = atomicAdd(..); s[j] = t; s[j] += 1`, belong to one thread,
+// unless it has too few values to go round a warp.
 static bool share_index(const wf_event *a, const wf_event *b) {
+  if (a->rows < WF_MIN(WF_MAX(a->threads.count, b->threads.count), WF_WARP_SIZE)) return false;
   uint32_t shared = 0;
   for (uint32_t i = 0, k = 0; i < a->threads.count && k < b->threads.count;) {
     int order = WF_COMPARE(a->threads.at[i], b->threads.at[k]);

@@ -2,7 +2,7 @@
 // RUN: %repairs race
 
 KERNEL(64) {
-  const int t = threadIdx.x, length = 128 / n * 64;
+  const int t = threadIdx.x, length = 16 / n * 64;
   for (int i = 0; i < length; i += 64) {
     __syncthreads();
     scratch[i + t] = in[t];
