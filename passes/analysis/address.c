@@ -215,9 +215,15 @@ wf_ops wf_inputs_of(wf_arena *arena, const wf_facts *facts, const wf_op *value) 
   return inputs;
 }
 
+// A counter that is halved or doubled.
+static bool is_geometric(const wf_op *phi) {
+  const wf_op *next = phi->incoming[phi->block->predecessors.count - 1];
+  return next->code >= WF_OP_MUL && next->code <= WF_OP_ASHR;
+}
+
 static bool is_linear_in(const wf_op *op, const wf_loop *loop, unsigned depth) {
   if (!op || depth == MAX_DEPTH / 2 || !wf_loop_contains(loop, op->block)) return false;
-  if (op->code == WF_OP_PHI) return op->block == loop->header;
+  if (op->code == WF_OP_PHI) return op->block == loop->header && !is_geometric(op);
   bool linear = op->code == WF_OP_ADD || op->code == WF_OP_SUB || op->code == WF_OP_MUL || is_extension(op);
   return linear && (is_linear_in(op->args[0], loop, depth + 1) || is_linear_in(op->args[1], loop, depth + 1));
 }

@@ -107,10 +107,19 @@ static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch 
   return (aligned || !value) && all_equal(first, value) && all_equal(second, value) ? EQUAL : DIFFERENT;
 }
 
+static bool repeats_an_index(const wf_event *event) {
+  for (uint32_t i = 1; i < WF_MIN(event->threads.count, 4U * WF_WARP_SIZE); ++i)
+    for (uint32_t k = 0; k < i; ++k)
+      if (event->samples[i] == event->samples[k]) return true;
+  return false;
+}
+
 // Accesses through one loaded index, as in `j = atomicAdd(..); s[j] = t; s[j] += 1`, belong to one thread,
-// unless it has too few values to go round a warp.
+// unless it has too few values to go round a warp, or many threads may load it and only one stores.
 static bool share_index(const wf_event *a, const wf_event *b) {
   if (a->rows < WF_MIN(WF_MAX(a->threads.count, b->threads.count), WF_WARP_SIZE)) return false;
+  const wf_event *store = writes(a) ? a : b, *other = store == a ? b : a;
+  if (store->threads.count == 1 && !writes(other) && repeats_an_index(other)) return false;
   uint32_t shared = 0;
   for (uint32_t i = 0, k = 0; i < a->threads.count && k < b->threads.count;) {
     int order = WF_COMPARE(a->threads.at[i], b->threads.at[k]);

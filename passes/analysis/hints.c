@@ -130,6 +130,14 @@ static void limit_by_strides(wf_hints *hints, const wf_slice *slice) {
   wf_arena_free(&arena);
 }
 
+static bool is_truth(const wf_op *op) { return op->code == WF_OP_ZEXT && op->args[0]->bits == 1; }
+
+// As in `(a > b) == ascending`, which never holds for a size.
+static void note_flag(wf_hints *hints, const wf_op *op) {
+  for (unsigned i = 0; i < 2 && (op->code == WF_OP_EQ || op->code == WF_OP_NE || op->code == WF_OP_XOR); ++i)
+    if (is_truth(op->args[i]) && op->args[!i]->code == WF_OP_ARGUMENT) hints->flag = op->args[!i];
+}
+
 static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
   const wf_facts *facts = slice->facts;
   unsigned a = wf_depends(facts, op->args[0]), b = wf_depends(facts, op->args[1]);
@@ -138,6 +146,7 @@ static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
   bool shifts = op->code >= WF_OP_SHL && op->code <= WF_OP_ASHR;
   bool by_argument = b & WF_ON_ARGUMENT && !(b & WF_ON_THREAD),
        of_argument = a & WF_ON_ARGUMENT && !(a & WF_ON_THREAD);
+  note_flag(hints, op);
   if (op->bits == 1) return;
   hints->powers_of_two |= ((mixes || divides) && a & WF_ON_THREAD && by_argument) ||
                           (mixes && b & WF_ON_THREAD && of_argument) ||

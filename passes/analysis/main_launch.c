@@ -266,6 +266,7 @@ static void begin(search *self) {
                              .clustered = slice->uses_cluster,
                              .stops_at_overrun = !self->survey->shape_is_known,
                              .powers_of_two = self->survey->hints.powers_of_two,
+                             .flag = self->survey->hints.flag,
                              .patience = 1 + self->survey->hints.ring / RING_PER_PATIENCE,
                              .stops_at_long_loop = true};
   if (stated->cluster[0]) memcpy(self->launch.blocks, stated->cluster, sizeof self->launch.blocks);
