@@ -3,11 +3,12 @@
 #include "analysis/launch.h"
 #include "support/math.h"
 
-// Slopes are by thread index, then by block index, then by iteration.
+// Slopes are by thread index, then by block index, then by iteration, then by the buffer that a loop picks.
 enum {
   BLOCK_AXES = 3,
   LOOP_AXIS = 6,
-  AXES = 7,
+  BUFFER_AXIS = 7,
+  AXES = 8,
   MAX_RING = 64,
   MAX_DEPTH = 8,
   MIN_TILE = 4,
@@ -28,6 +29,8 @@ static bool is_special(const wf_op *op, unsigned special) {
   return op && op->code == WF_OP_SPECIAL && op->variant == special;
 }
 
+static bool is_one(const wf_op *op) { return wf_is_constant(op) && op->number == 1; }
+
 static slopes slopes_of(const slopes *known, const wf_op *op) {
   slopes result = {0};
   for (unsigned axis = 0; axis < 3; ++axis) {
@@ -35,6 +38,13 @@ static slopes slopes_of(const slopes *known, const wf_op *op) {
     result.of[BLOCK_AXES + axis] = is_special(op, WF_BLOCK_X + axis) ? UNIT : 0;
   }
   if (!wf_is_arithmetic(op->code)) return result;
+  bool picks_buffer = (op->code == WF_OP_AND || op->code == WF_OP_UREM || op->code == WF_OP_SREM) &&
+                      wf_is_constant(op->args[1]) && known[op->args[0]->id].of[LOOP_AXIS] == UNIT &&
+                      !known[op->args[0]->id].of[0];
+  bool flips =
+      (op->code == WF_OP_XOR && is_one(op->args[1]) && known[op->args[0]->id].of[BUFFER_AXIS] == UNIT) ||
+      (op->code == WF_OP_SUB && is_one(op->args[0]) && known[op->args[1]->id].of[BUFFER_AXIS] == UNIT);
+  if (picks_buffer || flips) return (slopes){.of[BUFFER_AXIS] = UNIT};
   bool swapped = op->code == WF_OP_MUL && wf_is_constant(op->args[0]);
   const wf_op *a = op->args[swapped], *b = op->args[!swapped];
   int64_t factor = op->code == WF_OP_ZEXT || op->code == WF_OP_SEXT || op->code == WF_OP_ADD;
@@ -61,6 +71,10 @@ static slopes slopes_of(const slopes *known, const wf_op *op) {
 static slopes counter_slopes(const slopes *known, const wf_op *phi) {
   if (!wf_is_header(phi->block) || phi->block->predecessors.count != 2) return (slopes){0};
   const wf_op *next = phi->incoming[1];
+  bool alternates = (next->code == WF_OP_XOR || next->code == WF_OP_SUB) && phi->bits <= 32 &&
+                    (next->args[0] == phi ? next->code == WF_OP_XOR && is_one(next->args[1])
+                                          : next->args[1] == phi && is_one(next->args[0]));
+  if (alternates) return (slopes){.of[BUFFER_AXIS] = UNIT};
   if (next->code != WF_OP_ADD || next->args[0] != phi || !wf_is_constant(next->args[1])) return (slopes){0};
   slopes result = known[phi->incoming[0]->id];
   result.of[LOOP_AXIS] = next->args[1]->number >> MAX_FACTOR_BITS ? 0 : UNIT * (int64_t)next->args[1]->number;
@@ -100,9 +114,10 @@ static void limit_by_access(wf_hints *hints, const wf_program *program, const sl
   bool flat = hints->limits[1] == 1 && hints->limits[2] == 1;
   const slopes *stepping =
       slope->of[LOOP_AXIS] ? slope : counter_behind(known, access->args[WF_ADDRESS], access->block->loop, 0);
+  bool stores = wf_written_pointer(access) && !(flat && program->annotations.max_threads);
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (stepping && wf_written_pointer(access) && !(flat && program->annotations.max_threads))
-      limit(hints, axis, stepping, LOOP_AXIS, flat ? WF_WARP_SIZE : MIN_STEP);
+    if (stores && stepping) limit(hints, axis, stepping, LOOP_AXIS, flat ? WF_WARP_SIZE : MIN_STEP);
+    if (stores) limit(hints, axis, slope, BUFFER_AXIS, flat ? WF_WARP_SIZE : MIN_STEP);
     for (unsigned other = 0; !flat && other < 3; ++other) limit(hints, axis, slope, other, MIN_TILE);
   }
 }
@@ -162,11 +177,21 @@ static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
   hints->ring = WF_MAX(hints->ring, wraps ? (unsigned)op->args[1]->number + (op->code == WF_OP_AND) : 2);
 }
 
+static bool tells_lanes_apart(const wf_program *program) {
+  WF_EACH (op, program->ops)
+    if (wf_is_exchange((*op)->code) ||
+        ((*op)->code >= WF_OP_MATRIX && (*op)->code <= WF_OP_TENSOR_RELINQUISH) ||
+        (*op)->code == WF_OP_WARP_BARRIER)
+      return true;
+  return wf_reads_special(program, WF_THREAD_X) || wf_reads_special(program, WF_LANE);
+}
+
 wf_hints wf_find_hints(const wf_slice *slice) {
   const wf_program *program = slice->facts->program;
   wf_hints hints = {.limits = {WF_MAX_BLOCK_THREADS, 1, 1}};
   for (unsigned axis = 1; axis < 3; ++axis)
     if (wf_reads_special(program, WF_THREAD_X + axis)) hints.limits[axis] = WF_MAX_BLOCK_THREADS;
+  if (hints.limits[1] * hints.limits[2] > 1 && !tells_lanes_apart(program)) hints.limits[0] = 1;
   limit_by_strides(&hints, slice);
   WF_EACH (op, program->ops)
     if (wf_is_arithmetic((*op)->code) && wf_has_part(slice, *op, WF_PART_RUNS)) note_uses(&hints, slice, *op);

@@ -34,8 +34,10 @@ typedef struct search {
 
 } search;
 
-static bool uses_axis(const search *self, unsigned axis) {
-  return !axis || self->survey->hints.limits[axis] > 1;
+// A tile's sides are often a power of two, with padding or a halo added.
+static unsigned without_padding(unsigned extent) {
+  unsigned power = 1U << (31 - __builtin_clz(extent));
+  return power >= MIN_PADDED_WIDTH && extent - power <= power / 4 ? power : extent;
 }
 
 static void fit_block(search *self) {
@@ -43,8 +45,9 @@ static void fit_block(search *self) {
   unsigned room = stated->max_threads ? stated->max_threads : WF_MAX_BLOCK_THREADS;
   bool flat = self->limits[1] == 1 && self->limits[2] == 1;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    unsigned usual = flat ? WF_MAX_BLOCK_THREADS : axis == 1 && uses_axis(self, 2) ? 8 : WF_WARP_SIZE;
-    unsigned extent = uses_axis(self, axis) ? WF_MIN(WF_MIN(usual, self->limits[axis]), room) : 1;
+    unsigned usual = flat ? WF_MAX_BLOCK_THREADS : axis == 1 && self->limits[2] > 1 ? 8 : WF_WARP_SIZE;
+    unsigned extent = WF_MIN(WF_MIN(usual, self->limits[axis]), room);
+    if (!flat) extent = without_padding(extent);
     self->launch.block[axis] = stated->block[0] ? stated->block[axis] : extent;
     room /= extent;
   }
@@ -54,12 +57,13 @@ static void fit_block(search *self) {
       pipelined ? PIPELINE_SCALE : WF_MAX(ITEMS_PER_THREAD * wf_volume(self->launch.block), MIN_SCALE);
 }
 
-static bool exclude_thread(search *self, uint32_t thread) {
+// `axes` are those that the fault is known to depend on, or zero.
+static bool exclude_thread(search *self, uint32_t thread, unsigned axes) {
   const unsigned *block = self->launch.block;
   unsigned axis = thread >= block[0] * block[1] ? 2 : thread >= block[0];
   unsigned extent = wf_coordinate(block, thread, axis);
   // A thread at the end of an early row is too far along that row.
-  if (axis == 1 && thread % block[0] * block[1] > MAX_LOSS * extent * block[0]) {
+  if (axis == 1 && axes != 1U << 1 && thread % block[0] * block[1] > MAX_LOSS * extent * block[0]) {
     axis = 0;
     extent = thread % block[0];
   }
@@ -68,10 +72,8 @@ static bool exclude_thread(search *self, uint32_t thread) {
     extent = block[axis] / 2;
   }
   if (!extent) return false;
-  // Rows are often padded by one. What ruled out further rows may not hold for narrower ones.
-  bool is_tile = !axis && block[1] > 1;
-  if (is_tile && extent > MIN_PADDED_WIDTH && !((extent - 1) & (extent - 2))) --extent;
-  if (is_tile) memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
+  // What ruled out further rows may not hold for narrower ones.
+  if (!axis && block[1] > 1) memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
   self->limits[axis] = extent;
   self->counts_up = false;
   fit_block(self);
@@ -199,7 +201,7 @@ static bool learn_from_stretch(search *self, const wf_trace *trace, const wf_haz
     if (thread) excess = WF_MIN(excess, thread);
   }
   if (excess == UINT32_MAX) return false;
-  if (excess > self->smallest) return exclude_thread(self, excess);
+  if (excess > self->smallest) return exclude_thread(self, excess, 0);
   set_threads(self, self->smallest);
   self->smallest = 0;
   return true;
@@ -219,7 +221,7 @@ static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazard
           self->survey->arena,
           "this access races in a block of more than %u threads, which would also store some values twice",
           trace->first_double));
-  return exclude_thread(self, trace->first_double);
+  return exclude_thread(self, trace->first_double, 0);
 }
 
 static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
@@ -236,7 +238,7 @@ static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
     wf_add_hazard(self->survey->arena, &self->survey->hazards, tightest);
     self->survey->shape_is_narrowed = true;
   }
-  return exclude_thread(self, excess);
+  return exclude_thread(self, excess, 0);
 }
 
 // Returns whether there is another launch to try.
@@ -249,7 +251,7 @@ static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards
   case WF_END_LONG_LOOP: shorten(self, trace); return true;
   case WF_END_ASSUMPTION: meet_assumption(self); return true;
   case WF_END_RANK: has_next = fit_cluster(self, self->cluster + 1, trace->detail); break;
-  case WF_END_OVERRUN: has_next = exclude_thread(self, trace->detail); break;
+  case WF_END_OVERRUN: has_next = exclude_thread(self, trace->detail, trace->overrun_axes); break;
   default: has_next = try_other_size(self);
   }
   if (has_next || !self->launch.stops_at_overrun) return has_next;
@@ -295,6 +297,7 @@ wf_trace *wf_find_main_launch(wf_survey *survey, wf_arena *scratch, wf_hazards *
     wf_trace *trace = wf_examine(survey, scratch, launch, &survey->coverage, hazards);
     if (tries == MAX_TRIES || !learn(&self, trace, hazards)) {
       survey->coverage.assumption.wanted = false;
+      memcpy(survey->limits, self.limits, sizeof survey->limits);
       return trace;
     }
   }

@@ -4,6 +4,7 @@
 #include "analysis/goals.h"
 #include "analysis/main_launch.h"
 #include "analysis/samples.h"
+#include "analysis/shapes.h"
 #include "analysis/steady.h"
 #include "analysis/variations.h"
 
@@ -89,6 +90,7 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
   if (shorter) shorter->wants_whole_loops = true;
   if (shorter) wf_add_sample(survey, *shorter, WF_PURPOSE_PATHS);
   wf_add_variations(survey, main, unconfirmed);
+  wf_add_other_shapes(survey, main);
   wf_explore_the_rest(survey, main);
   if (is_serial(survey)) leave_serial_kernel(survey);
   if (survey->steps >= WF_MAX_STEPS) fail(survey, &(wf_trace){.ending = WF_END_LIMIT});

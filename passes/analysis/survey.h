@@ -29,6 +29,7 @@ typedef struct wf_survey {
   wf_slice *slice;
   wf_rules rules;
   wf_hints hints;
+  unsigned limits[3]; // of the block, as the search for the main launch left them
   wf_coverage coverage;
   WF_VEC(wf_sample) samples; // the first is the main one
   uint64_t steps;

@@ -144,6 +144,7 @@ typedef struct wf_trace {
   wf_ending ending;
   const wf_op *ended_at;
   uint32_t detail;
+  unsigned overrun_axes;     // those of the subscript that an overrun left; zero if there is none
   bool was_cut;              // some loop did not run to its end
   const wf_block *long_exit; // the exit branch of the first synchronising loop that was too long
   uint64_t long_trips;       // an estimate of that loop's length, or zero

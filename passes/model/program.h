@@ -57,7 +57,7 @@ typedef struct wf_program {
   wf_ops ops;               // by id
   wf_objects objects;       // by id
   wf_object *tensor_memory; // null if unused
-  unsigned flattened_axes;  // threadIdx.x and blockDim.x stand for so many axes; zero for their own alone
+  unsigned flattened_axes;  // see wf_flatten_block
   uint32_t registers_read;  // a bit for each wf_special
 } wf_program;
 

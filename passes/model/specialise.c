@@ -5,6 +5,8 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
+enum { NUMBERING_DEPTH = 4 };
+
 static bool calls(LLVMValueRef value, const char *prefix) {
   LLVMValueRef callee = wf_callee_of(value);
   return callee && wf_starts_with(wf_name_of(callee), prefix);
@@ -62,35 +64,57 @@ static bool numbers_threads(LLVMValueRef index, LLVMValueRef user) {
 
 static bool is_higher_index(LLVMValueRef value) { return reads(value, "tid.y") || reads(value, "tid.z"); }
 
-// As in `y * size.x + x` and `size.x * size.y`, which make no use of where a row ends.
-static bool ignores_rows(LLVMValueRef value, LLVMValueRef user) {
-  if (!is_operation(user, LLVMAdd) && !is_operation(user, LLVMMul)) return false;
+// Whether a register goes into a value by a few sums and products.
+static bool involves(LLVMValueRef value, const char *name, unsigned depth) {
+  if (!is_operation(value, LLVMAdd) && !is_operation(value, LLVMMul)) return reads(value, name);
+  return depth && (involves(LLVMGetOperand(value, 0), name, depth - 1) ||
+                   involves(LLVMGetOperand(value, 1), name, depth - 1));
+}
+
+static bool involves_rows(LLVMValueRef value) {
+  return involves(value, "tid.y", NUMBERING_DEPTH) || involves(value, "tid.z", NUMBERING_DEPTH);
+}
+
+typedef enum row_use {
+  ROWS_IGNORED, // as in `y * size.x + x` and `size.x * size.y`
+  ROWS_UNCLEAR, // threadIdx.x or blockDim.x by itself, as in a kernel for flat blocks
+  ROWS_USED,    // as in `number - size.x`
+} row_use;
+
+static row_use use_of_rows(LLVMValueRef value, LLVMValueRef user) {
+  if (LLVMGetNumOperands(user) != 2) return ROWS_UNCLEAR;
   LLVMValueRef other = LLVMGetOperand(user, LLVMGetOperand(user, 0) == value);
+  if (is_higher_index(value)) return ROWS_IGNORED;
   if (reads(value, "tid.x"))
-    return is_operation(user, LLVMAdd) && has_operand(other, LLVMMul, "tid.y") &&
-           has_operand(other, LLVMMul, "ntid.x");
-  if (!is_operation(user, LLVMMul)) return false;
-  return reads(value, "ntid.x") ? reads(other, "tid.y") || reads(other, "ntid.y") : reads(other, "ntid.x");
+    return is_operation(user, LLVMAdd) && involves_rows(other) && involves(other, "ntid.x", NUMBERING_DEPTH)
+               ? ROWS_IGNORED
+               : ROWS_UNCLEAR;
+  if (is_operation(user, LLVMMul))
+    return involves_rows(other) || involves(other, reads(value, "ntid.x") ? "ntid.y" : "ntid.x", 1)
+               ? ROWS_IGNORED
+               : ROWS_UNCLEAR;
+  return involves_rows(other) && !is_operation(user, LLVMAdd) ? ROWS_USED : ROWS_UNCLEAR;
 }
 
 unsigned wf_flatten_block(LLVMValueRef copy) {
-  bool reads_y = false, reads_z = false, has_rows = false;
+  bool reads_y = false, reads_z = false;
+  row_use rows = ROWS_IGNORED;
   WF_EACH_BLOCK (block, copy)
     WF_EACH_INSTRUCTION (index, block) {
-      if (!calls(index, "llvm.nvvm.read.ptx.sreg.")) continue;
+      if (!reads(index, "tid.") && !reads(index, "ntid.")) continue;
       reads_y |= reads(index, "tid.y");
       reads_z |= reads(index, "tid.z");
-      bool shapes = reads(index, "tid.") || reads(index, "ntid.");
-      for (LLVMUseRef use = shapes ? LLVMGetFirstUse(index) : NULL; use; use = LLVMGetNextUse(use)) {
+      for (LLVMUseRef use = LLVMGetFirstUse(index); use; use = LLVMGetNextUse(use)) {
         if (is_higher_index(index) && !numbers_threads(index, LLVMGetUser(use))) return 0;
-        has_rows |= !ignores_rows(index, LLVMGetUser(use));
+        row_use own = use_of_rows(index, LLVMGetUser(use));
+        if (own > rows) rows = own;
       }
     }
-  if (!reads_z && (!reads_y || has_rows)) return 0;
+  if (rows == ROWS_USED || !(reads_z || (reads_y && rows == ROWS_IGNORED))) return 0;
   WF_EACH_BLOCK (block, copy)
     WF_EACH_INSTRUCTION (index, block)
       if (is_higher_index(index)) LLVMReplaceAllUsesWith(index, LLVMConstNull(LLVMTypeOf(index)));
-  return reads_z ? 3 : 2;
+  return rows == ROWS_UNCLEAR ? 1 : reads_z ? 3 : 2;
 }
 
 static bool is_stored_through(LLVMValueRef pointer) {

@@ -53,13 +53,16 @@ static bool is_inside(wf_location at, uint64_t bytes) {
   return at.offset >= 0 && (uint64_t)at.offset + bytes <= at.object->size;
 }
 
-static bool leaves_array(const wf_machine *m, const pointer_info *info, wf_threads threads, uint64_t *room) {
-  bool leaves = false;
+// A subscript that leaves its array for one of the threads, or null.
+static const wf_bound *broken_bound(const wf_machine *m, const pointer_info *info, wf_threads threads,
+                                    uint64_t *room) {
   WF_EACH (bound, info->form.bounds) {
     const uint64_t *indices = wf_gather(m, bound->index, threads, room);
+    bool leaves = false;
     for (uint32_t i = 0; i < threads.count; ++i) leaves |= indices[i] == bound->length;
+    if (leaves) return bound;
   }
-  return leaves;
+  return NULL;
 }
 
 typedef struct recording {
@@ -166,10 +169,12 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   wf_location at = locate_thread(self, address, thread);
   bool inside = self->samples ? at.object != NULL : is_inside(at, bytes);
   bool shared = at.object && at.object->space == WF_SPACE_SHARED;
-  if (m->launch->stops_at_overrun && shared &&
-      (leaves_array(m, self->info, alone, &(uint64_t){0}) || leaves_table(self, at, thread)))
+  bool blames = m->launch->stops_at_overrun && shared;
+  const wf_bound *bound = blames ? broken_bound(m, self->info, alone, &(uint64_t){0}) : NULL;
+  if (m->trace->ending == WF_END_DONE) m->trace->overrun_axes = bound ? bound->axes : 0;
+  if (bound || (blames && leaves_table(self, at, thread)))
     blame_shape(self, wf_depends(m->facts, request->pointer) & (WF_ON_THREAD | WF_ON_SHAPE), thread);
-  else if (m->launch->stops_at_overrun && shared && !inside && request->pointer)
+  else if (blames && !inside && request->pointer)
     blame_shape(self, wf_depends(m->facts, request->pointer), thread);
   if (!inside || !bytes || wf_has_wild_subscript(m, &self->info->form, &self->loaded, alone) ||
       !wf_set_has(&m->slice->checked, at.object))
@@ -206,7 +211,7 @@ static bool record_all(recording *self, wf_threads threads) {
   if (self->samples || !bytes || bytes > WF_MAX_ACCESS_BYTES ||
       (request->size && m->registers[request->size->id].varies) || (!request->addresses && !request->pointer))
     return false;
-  if (m->launch->stops_at_overrun && leaves_array(m, self->info, threads, m->spare)) return false;
+  if (m->launch->stops_at_overrun && broken_bound(m, self->info, threads, m->spare)) return false;
   if (wf_has_wild_subscript(m, &self->info->form, &self->loaded, threads)) return false;
   const uint64_t *addresses =
       request->addresses ? request->addresses : wf_gather(m, request->pointer, threads, m->spare);

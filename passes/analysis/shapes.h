@@ -1,0 +1,9 @@
+// Blocks of other proportions than the main launch's, for a kernel that leaves them open.
+#ifndef WF_ANALYSIS_SHAPES_H
+#define WF_ANALYSIS_SHAPES_H
+
+#include "analysis/survey.h"
+
+void wf_add_other_shapes(wf_survey *survey, const wf_launch *main);
+
+#endif
