@@ -5,9 +5,7 @@
 #include "analysis/slice.h"
 
 typedef struct wf_hints {
-  // The block's extents stay below the strides that they are added to: 16 in `y * 16 + x`, and 32 in
-  // `for (i = x; i < n; i += 32) a[i] = ...`. An axis that is never read has limit one.
-  unsigned limits[3];
+  unsigned limits[3]; // of the block
   bool powers_of_two; // an argument serves as a mask, a divisor or the end of a doubling loop
   bool counts_tiles;  // an input is divided by a tile's size
   const wf_op *flag;  // an argument that is compared with a truth value, or null

@@ -1,6 +1,5 @@
 #include "analysis/main_launch.h"
 
-#include "analysis/address.h"
 #include "analysis/samples.h"
 #include "analysis/triage.h"
 #include "support/math.h"
@@ -12,7 +11,6 @@ enum {
   ITEMS_PER_THREAD = 4, // of the large inputs
   MIN_SCALE = 256,
   PIPELINE_SCALE = 1 << 14, // enough for any ring to wrap
-  BLIND_FACTOR = 8,
   RING_PER_PATIENCE = 6,
   MIN_PADDED_WIDTH = 8,
   MAX_LOSS = 3, // how many times more threads a cut along x must keep, to be chosen over one along y
@@ -31,7 +29,6 @@ typedef struct search {
   bool counts_up; // trying ever larger blocks, since the barriers' counts say how many threads there are
   unsigned last_good, best_reach;
   unsigned smallest; // a block that suits the counts, while larger ones are tried; else zero
-
 } search;
 
 // A tile's sides are often a power of two, with padding or a halo added.
@@ -115,25 +112,6 @@ static bool try_other_size(search *self) {
          set_threads(self, (threads - 1) / WF_WARP_SIZE * WF_WARP_SIZE);
 }
 
-wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace) {
-  wf_launch shorter = *trace->launch;
-  uint64_t target = trace->long_limit > BLIND_FACTOR ? trace->long_limit / 2 - 1 : trace->long_limit - 1;
-  uint64_t trips = trace->long_trips > target ? trace->long_trips : BLIND_FACTOR * target;
-  bool changed = false;
-  wf_ops inputs = wf_inputs_of(survey->arena, survey->slice->facts, wf_terminator(trace->long_exit));
-  WF_EACH (input, inputs) {
-    if ((*input)->code == WF_OP_SPECIAL || (*input)->flags & WF_REAL) continue;
-    const wf_setting *setting = wf_find_setting(&shorter, *input);
-    uint64_t value = setting ? setting->value : wf_default_input(&shorter, *input, (*input)->number);
-    uint64_t scaled = WF_MAX((uint64_t)((double)value * (double)target / (double)trips), 1);
-    if (shorter.powers_of_two && !survey->slice->loops[trace->long_exit->loop->id].paired)
-      scaled = 1ULL << (63 - __builtin_clzll(scaled));
-    changed |= scaled < value;
-    if (scaled < value) shorter = wf_with_setting(survey->arena, &shorter, *input, scaled);
-  }
-  return changed ? wf_copy(survey->arena, &shorter, sizeof shorter) : NULL;
-}
-
 static void shorten(search *self, const wf_trace *trace) {
   const wf_launch *shorter =
       ++self->shortenings < MAX_SHORTENINGS ? wf_shorten_loop(self->survey, trace) : NULL;
@@ -175,7 +153,6 @@ static bool wants_more_threads(search *self) {
 
 // A count such as an mbarrier's one arrival suits any block, and then the arrays say how large it is.
 static bool stretch(search *self) {
-
   self->smallest = self->launch.block[0];
   return self->smallest < self->survey->hints.limits[0] && set_threads(self, self->survey->hints.limits[0]);
 }
@@ -215,12 +192,11 @@ static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazard
   WF_EACH (hazard, hazards->list)
     if (hazard->first.object != trace->doubled || hazard->scope != WF_SCOPE_BLOCK) return false;
   self->survey->shape_is_narrowed = true;
-  wf_add_survey_fault(
-      self->survey, &self->survey->doubts, hazards->list.at[0].second.op,
-      wf_format(
-          self->survey->arena,
-          "this access races in a block of more than %u threads, which would also store some values twice",
-          trace->first_double));
+  const char *text = wf_format(self->survey->arena,
+                               "this access races in a block of more than %u threads, "
+                               "which would also store some values twice",
+                               trace->first_double);
+  wf_add_survey_fault(self->survey, &self->survey->doubts, hazards->list.at[0].second.op, text);
   return exclude_thread(self, trace->first_double, 0);
 }
 

@@ -9,7 +9,4 @@
 // with WF_END_DONE there is no such launch.
 wf_trace *wf_find_main_launch(wf_survey *survey, wf_arena *scratch, wf_hazards *hazards);
 
-// The launch with the inputs of the trace's overlong loop scaled down, or null if it has none to scale.
-wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace);
-
 #endif

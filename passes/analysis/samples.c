@@ -1,10 +1,10 @@
 #include "analysis/samples.h"
 
-#include "analysis/main_launch.h"
+#include "analysis/address.h"
 #include "analysis/triage.h"
 #include "support/math.h"
 
-enum { SMALL_BLOCK = 64, MAX_RETRIES = 8 };
+enum { SMALL_BLOCK = 64, MAX_RETRIES = 8, BLIND_FACTOR = 8 };
 
 wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch) {
   bool free = !survey->shape_is_known && !survey->slice->has_counts &&
@@ -58,6 +58,25 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
   WF_EACH (fault, trace->faults)
     if (!launch->forced_blocks) wf_add_survey_fault(survey, &survey->faults, fault->op, fault->text);
   return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
+}
+
+wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace) {
+  wf_launch shorter = *trace->launch;
+  uint64_t target = trace->long_limit > BLIND_FACTOR ? trace->long_limit / 2 - 1 : trace->long_limit - 1;
+  uint64_t trips = trace->long_trips > target ? trace->long_trips : BLIND_FACTOR * target;
+  bool changed = false;
+  wf_ops inputs = wf_inputs_of(survey->arena, survey->slice->facts, wf_terminator(trace->long_exit));
+  WF_EACH (input, inputs) {
+    if ((*input)->code == WF_OP_SPECIAL || (*input)->flags & WF_REAL) continue;
+    const wf_setting *setting = wf_find_setting(&shorter, *input);
+    uint64_t value = setting ? setting->value : wf_default_input(&shorter, *input, (*input)->number);
+    uint64_t scaled = WF_MAX((uint64_t)((double)value * (double)target / (double)trips), 1);
+    if (shorter.powers_of_two && !survey->slice->loops[trace->long_exit->loop->id].paired)
+      scaled = 1ULL << (63 - __builtin_clzll(scaled));
+    changed |= scaled < value;
+    if (scaled < value) shorter = wf_with_setting(survey->arena, &shorter, *input, scaled);
+  }
+  return changed ? wf_copy(survey->arena, &shorter, sizeof shorter) : NULL;
 }
 
 // Conflicts in global memory are the main launch's to find, unless it never came to a store between barriers.

@@ -13,5 +13,7 @@ void wf_add_survey_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, 
 
 // The launch with a block that is cheaper to run, if the kernel leaves the shape open.
 wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch);
+// The launch with the inputs of the trace's overlong loop scaled down, or null if it has none to scale.
+wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace);
 
 #endif

@@ -58,7 +58,7 @@ static bool has_loaded_index(const wf_hazard *hazard) {
   return hazard->traits & WF_TRAIT_POSSIBLE && !(hazard->traits & WF_TRAIT_COPIED);
 }
 
-// Neither a counter nor a step of a tree does.
+// A store that fills an array, as neither an atomic nor a step of a tree does.
 static bool could_fill_array(const wf_facts *facts, const wf_side *side) {
   unsigned address = wf_depends(facts, side->address);
   bool is_tree_step = false;
@@ -164,8 +164,7 @@ static bool follows_from_collision(const wf_facts *facts, const wf_hazard *hazar
 
 bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, const wf_hazards *found,
                wf_hazards *kept) {
-  wf_object_set discredited = {0};
-  wf_object_set outrun = {0}, scattered = {0};
+  wf_object_set discredited = {0}, outrun = {0}, scattered = {0};
   wf_map collisions = {0};
   WF_EACH (hazard, found->list) {
     if (discredits_launch(survey, purpose, hazard)) wf_set_add(&discredited, hazard->first.object);

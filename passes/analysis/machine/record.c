@@ -1,5 +1,5 @@
 // Turns an operation's addresses into events.
-#include "analysis/machine/spread.h"
+#include "analysis/machine/overruns.h"
 
 enum { MAX_GLOBAL_ROWS = 1 << 14 };
 static const int64_t MAX_SPAN = 1LL << WF_OBJECT_SHIFT;
@@ -53,18 +53,6 @@ static bool is_inside(wf_location at, uint64_t bytes) {
   return at.offset >= 0 && (uint64_t)at.offset + bytes <= at.object->size;
 }
 
-// A subscript that leaves its array for one of the threads, or null.
-static const wf_bound *broken_bound(const wf_machine *m, const pointer_info *info, wf_threads threads,
-                                    uint64_t *room) {
-  WF_EACH (bound, info->form.bounds) {
-    const uint64_t *indices = wf_gather(m, bound->index, threads, room);
-    bool leaves = false;
-    for (uint32_t i = 0; i < threads.count; ++i) leaves |= indices[i] == bound->length;
-    if (leaves) return bound;
-  }
-  return NULL;
-}
-
 typedef struct recording {
   wf_machine *m;
   const wf_op *op;
@@ -74,7 +62,7 @@ typedef struct recording {
   wf_threads kept; // the threads so far, with their offsets, values and samples
   uint64_t *offsets, *values;
   int64_t *samples;
-  bool is_excused; // from what its overruns say about the block
+  wf_overruns overruns;
 } recording;
 
 static bool is_strong(const wf_machine *m, const wf_op *op, uint32_t flags) {
@@ -139,27 +127,6 @@ static wf_location locate_thread(const recording *self, uint64_t address, uint32
               : wf_locate(self->m, self->request->pointer, address, thread);
 }
 
-// Accesses stay inside their objects, so a thread whose access does not cannot exist. But where lanes of the
-// first warp leave an array under a guard, the fault is the sampled bound's, or the value is not used.
-static void blame_shape(recording *self, unsigned depends, uint32_t thread) {
-  wf_machine *m = self->m;
-  uint32_t local = thread % m->stride;
-  unsigned control = wf_control_of(m->facts, self->op);
-  bool guarded = control & WF_ON_INPUT, only_reads = !(self->request->flags & WF_EVENT_WRITES);
-  bool is_early = m->launch->block[1] == 1 && !(depends & WF_ON_SHAPE) && local < WF_WARP_SIZE;
-  self->is_excused |= is_early && (guarded || (only_reads && control & WF_ON_THREAD));
-  if (self->is_excused || depends & (WF_ON_ARGUMENT | WF_ON_DATA) || (depends & WF_ON_ITERATION && guarded))
-    return;
-  if (local || depends & WF_ON_SHAPE) wf_end(m, WF_END_OVERRUN, local);
-}
-
-// In `bins[digit * 128 + t]` each thread has a column, and there are only so many.
-static bool leaves_table(const recording *self, wf_location at, uint32_t thread) {
-  uint64_t pitch = self->loaded.pitch;
-  return self->samples && self->kept.count && !at.object->dynamic && thread >= WF_WARP_SIZE &&
-         pitch * self->loaded.rows == at.object->size && at.offset == (int64_t)pitch && pitch >= thread;
-}
-
 static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   wf_machine *m = self->m;
   const wf_request *request = self->request;
@@ -169,13 +136,8 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
   wf_location at = locate_thread(self, address, thread);
   bool inside = self->samples ? at.object != NULL : is_inside(at, bytes);
   bool shared = at.object && at.object->space == WF_SPACE_SHARED;
-  bool blames = m->launch->stops_at_overrun && shared;
-  const wf_bound *bound = blames ? broken_bound(m, self->info, alone, &(uint64_t){0}) : NULL;
-  if (m->trace->ending == WF_END_DONE) m->trace->overrun_axes = bound ? bound->axes : 0;
-  if (bound || (blames && leaves_table(self, at, thread)))
-    blame_shape(self, wf_depends(m->facts, request->pointer) & (WF_ON_THREAD | WF_ON_SHAPE), thread);
-  else if (blames && !inside && request->pointer)
-    blame_shape(self, wf_depends(m->facts, request->pointer), thread);
+  if (m->launch->stops_at_overrun && shared && request->pointer)
+    wf_blame_block(m, &self->overruns, at, inside, alone);
   if (!inside || !bytes || wf_has_wild_subscript(m, &self->info->form, &self->loaded, alone) ||
       !wf_set_has(&m->slice->checked, at.object))
     return;
@@ -211,7 +173,7 @@ static bool record_all(recording *self, wf_threads threads) {
   if (self->samples || !bytes || bytes > WF_MAX_ACCESS_BYTES ||
       (request->size && m->registers[request->size->id].varies) || (!request->addresses && !request->pointer))
     return false;
-  if (m->launch->stops_at_overrun && broken_bound(m, self->info, threads, m->spare)) return false;
+  if (m->launch->stops_at_overrun && wf_broken_bound(m, &self->info->form, threads, m->spare)) return false;
   if (wf_has_wild_subscript(m, &self->info->form, &self->loaded, threads)) return false;
   const uint64_t *addresses =
       request->addresses ? request->addresses : wf_gather(m, request->pointer, threads, m->spare);
@@ -233,14 +195,12 @@ static bool record_all(recording *self, wf_threads threads) {
 
 static void record_block(wf_machine *m, const wf_op *op, wf_threads threads, wf_request request) {
   static const pointer_info UNKNOWN;
-
   const pointer_info *info = request.pointer ? info_of(m, op, request.pointer) : &UNKNOWN;
   if (info->only && !is_worth_recording(m, info->only, request.pointer)) return;
   recording self = {.m = m, .op = op, .request = &request, .info = info, .offsets = m->spare};
   bool is_plain_global = info->only && info->only->space == WF_SPACE_GLOBAL && !info->only->scratch;
   if (request.rows <= 1 && wf_is_plain_access(op->code))
     self.loaded = wf_spread_of(m, &info->form, request.pointer, threads, is_plain_global);
-
   if (self.loaded.rows) self.samples = WF_NEW_ARRAY(m->arena, int64_t, threads.count);
   bool stores_value = op->code == WF_OP_STORE || op->code == WF_OP_FILL;
   if (stores_value && (wf_has_part(m->slice, op, WF_PART_KEEPS_VALUE) || wf_is_constant(op->args[WF_VALUE])))
@@ -248,6 +208,7 @@ static void record_block(wf_machine *m, const wf_op *op, wf_threads threads, wf_
   m->trace->steps += threads.count;
   if (record_all(&self, threads)) return;
   m->trace->steps += 8ULL * threads.count;
+  self.overruns = (wf_overruns){op, &request, &info->form, &self.loaded, false};
   self.kept = wf_new_threads(m, threads.count);
   for (uint32_t i = 0; i < threads.count && m->trace->ending == WF_END_DONE; ++i)
     record_thread(&self, requested_address(&self, threads, i), threads.at[i]);
