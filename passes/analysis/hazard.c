@@ -21,6 +21,17 @@ static int64_t shift_of(const wf_hazard *hazard) {
   return (int64_t)hazard->second.thread - hazard->first.thread;
 }
 
+static bool involves_first_warp(const wf_hazard *hazard) {
+  return WF_MIN(hazard->first.thread, hazard->second.thread) < WF_WARP_SIZE;
+}
+
+// An array that runs into the next meets that one's first warp, and its own first warp is never met. If the two
+// have different shares for each warp, later warps overtake each other, which says nothing.
+static bool is_reversed(const wf_hazard *known, const wf_hazard *hazard) {
+  return (shift_of(known) < 0) != (shift_of(hazard) < 0) &&
+         (involves_first_warp(hazard) || !involves_first_warp(known));
+}
+
 void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard) {
   // These hold only if they hold for every pair of threads; the others if they hold for any.
   static const uint32_t OF_ALL =
@@ -34,8 +45,7 @@ void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard
   wf_hazard *known = &hazards->list.at[*slot - 1];
   uint32_t traits = ((known->traits | hazard->traits) & ~OF_ALL) | (known->traits & hazard->traits & OF_ALL);
   uint32_t pending = WF_MIN(known->pending, hazard->pending);
-  if ((shift_of(known) < 0) != (shift_of(hazard) < 0) || shift_of(hazard) % WF_WARP_SIZE)
-    traits |= WF_TRAIT_UNEVEN;
+  if (is_reversed(known, hazard) || shift_of(hazard) % WF_WARP_SIZE) traits |= WF_TRAIT_UNEVEN;
   if (traits & WF_TRAIT_SELF ? hazard->scope < known->scope : hazard->scope > known->scope) *known = *hazard;
   known->traits = traits;
   known->pending = pending;
