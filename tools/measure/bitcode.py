@@ -89,11 +89,28 @@ class Module:
         file = Path(self._text("GetDebugLocFilename", instruction)).name
         return f"{file}:{self._number('GetDebugLocLine', instruction)}"
 
-    def has_shared_memory(self) -> bool:
-        return any(
-            self._number("GetPointerAddressSpace", self._call("TypeOf", variable)) == SHARED_ADDRESS_SPACE
+    def _holders(self, value: Value) -> Iterator[Value]:
+        """The functions and constants that refer to the value."""
+        use = self._call("GetFirstUse", value)
+        while use:
+            user = self._call("GetUser", use)
+            if self.is_a("Instruction", user):
+                user = self._call("GetBasicBlockParent", self._call("GetInstructionParent", user))
+            yield user
+            use = self._call("GetNextUse", use)
+
+    def kernels_with_shared_memory(self) -> set[str]:
+        pending = [
+            variable
             for variable in self._list("Global", self._module)
-        )
+            if self._number("GetPointerAddressSpace", self._call("TypeOf", variable)) == SHARED_ADDRESS_SPACE
+        ]
+        reaching = set(pending)
+        while pending:
+            found = set(self._holders(pending.pop())) - reaching
+            reaching |= found
+            pending.extend(found)
+        return {self.name(kernel) for kernel in self.kernels() if kernel in reaching}
 
     def keep_only(self, symbol: str) -> None:
         """Deletes whatever the kernel of this name cannot reach."""

@@ -40,28 +40,27 @@ class Survey:
     kernels: list[Kernel] = field(default_factory=list)
 
 
-def survey_kernel(
-    tools: Toolchain, settings: Settings, unit: Unit, bitcode: Path, symbol: str, outcome: Verdict
-) -> Kernel:
+def run_and_mutate(tools: Toolchain, settings: Settings, unit: Unit, bitcode: Path, kernel: Kernel) -> None:
+    symbol = kernel.symbol
+    launch = settings.executor.launch(unit, symbol) if settings.executor else None
+    if not launch and (settings.judged_only or not settings.mutants_per_kernel):
+        return
     with tempfile.TemporaryDirectory() as folder:
         alone, repaired = Path(folder, "kernel.bc"), Path(folder, "repaired.bc")
         with tools.open(bitcode) as module:
             module.keep_only(symbol)
             module.write(alone)
-            kernel = Kernel(symbol, outcome, module.has_shared_memory())
-        launch = settings.executor.launch(unit, symbol) if settings.executor else None
         original = launch.run(alone) if launch else None
         if original and not original.faultless:
             kernel.original_fault = original.fault
             original = None
-        if launch and original and outcome.repaired_or_warned:
+        if launch and original and kernel.outcome.repaired_or_warned:
             tools.verdicts(alone, repaired)
             kernel.result_kept = launch.run(repaired) == original
         subject = Subject(symbol, alone, launch, original)
         if settings.mutants_per_kernel and (original or not settings.judged_only):
             chosen = choose_sites(tools, subject, settings.mutants_per_kernel)
             kernel.mutants = [try_mutant(tools, subject, index) for index in chosen]
-    return kernel
 
 
 def survey_unit(tools: Toolchain, settings: Settings, unit: Unit) -> Survey:
@@ -69,9 +68,12 @@ def survey_unit(tools: Toolchain, settings: Settings, unit: Unit) -> Survey:
     try:
         compiled = tools.compile(unit)
         survey.compile_seconds = compiled.seconds
+        with tools.open(compiled.bitcode) as module:
+            shared = module.kernels_with_shared_memory()
         for symbol, outcome in tools.verdicts(compiled.bitcode).items():
             if outcome.verdict != "skipped":
-                survey.kernels.append(survey_kernel(tools, settings, unit, compiled.bitcode, symbol, outcome))
+                survey.kernels.append(Kernel(symbol, outcome, symbol in shared))
+                run_and_mutate(tools, settings, unit, compiled.bitcode, survey.kernels[-1])
         if settings.repeats:
             survey.plugin_seconds = tools.plugin_cost(compiled.bitcode, settings.repeats).seconds
     except Failure as failure:
