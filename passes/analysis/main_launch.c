@@ -77,8 +77,16 @@ static bool exclude_thread(search *self, uint32_t thread, unsigned axes) {
   return true;
 }
 
+// A cluster barrier alone is no sign of a second block.
+static bool expects_other_blocks(const search *self) {
+  bool expects = self->survey->slice->knows_peers;
+  for (unsigned axis = 0; axis < 3; ++axis) expects |= wf_reads_special(self->program, WF_BLOCK_X + axis);
+  return expects;
+}
+
 static bool fit_cluster(search *self, unsigned first, uint32_t rank) {
-  if (!self->launch.clustered || self->program->annotations.cluster[0]) return false;
+  if (!self->launch.clustered || self->program->annotations.cluster[0] || !expects_other_blocks(self))
+    return false;
   for (self->cluster = first; self->cluster < WF_COUNT_OF(CLUSTERS); ++self->cluster) {
     const unsigned *shape = CLUSTERS[self->cluster];
     bool reads_y =

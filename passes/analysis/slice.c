@@ -219,10 +219,10 @@ static bool is_checked(const wf_slice *slice, const wf_op *op) {
 static void note_features(wf_slice *slice, const wf_op *op) {
   slice->has_async |= wf_is_asynchronous(op->code);
   slice->has_counts |= op->code == WF_OP_MBARRIER_INIT || (op->code == WF_OP_BARRIER && op->args[WF_COUNT]);
-  slice->uses_cluster |=
-      op->code == WF_OP_MAP_RANK || op->code == WF_OP_CLUSTER_WAIT || op->flags & WF_PAIR ||
-      (op->args[WF_MBARRIER] && op->args[WF_MASK]) ||
+  slice->knows_peers |=
+      op->code == WF_OP_MAP_RANK || op->flags & WF_PAIR || (op->args[WF_MBARRIER] && op->args[WF_MASK]) ||
       (op->code == WF_OP_SPECIAL && op->variant >= WF_RANK_X && op->variant <= WF_CLUSTER_SIZE);
+  slice->uses_cluster |= slice->knows_peers || op->code == WF_OP_CLUSTER_WAIT;
   slice->orders_global |= (op->code == WF_OP_FENCE && op->variant == WF_FENCE_MEMORY) ||
                           (wf_is_access(op->code) && op->flags & (WF_ACQUIRE | WF_RELEASE));
 }

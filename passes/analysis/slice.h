@@ -29,6 +29,7 @@ typedef struct wf_slice {
   wf_object_set checked; // objects that can have hazards
   wf_object_set tracked; // objects whose contents matter
   bool *live_blocks;     // by block index: something in it runs
+  bool knows_peers;      // it uses more of a cluster than the barrier
   bool checks_anything, has_async, has_counts, uses_cluster, orders_global;
 } wf_slice;
 
