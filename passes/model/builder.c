@@ -73,7 +73,16 @@ wf_op *wf_build_arithmetic(wf_builder *builder, wf_opcode code, unsigned bits, w
   return op;
 }
 
+static bool is_index_and_extent(const wf_op *index, const wf_op *extent) {
+  return index->code == WF_OP_SPECIAL && extent->code == WF_OP_SPECIAL && index->variant >= WF_BLOCK_X &&
+         index->variant <= WF_BLOCK_Z && extent->variant == index->variant - WF_BLOCK_X + WF_GRID_SIZE_X;
+}
+
 wf_op *wf_build_binary(wf_builder *builder, wf_opcode code, wf_op *a, wf_op *b) {
+  // A block's index is always below the grid's size, and no sample may pretend otherwise.
+  bool rises = is_index_and_extent(a, b);
+  if (wf_is_comparison(code) && (rises || is_index_and_extent(b, a)))
+    return wf_build_constant(builder, 1, wf_compute(code, 1, a->bits, !rises, rises, 0));
   bool compares = wf_is_comparison(code) || code == WF_OP_FEQ || code == WF_OP_FLT || code == WF_OP_FLE;
   return wf_build_arithmetic(builder, code, compares ? 1 : a->bits, a, b, NULL);
 }
