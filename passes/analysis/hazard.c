@@ -22,11 +22,12 @@ static int64_t shift_of(const wf_hazard *hazard) {
 }
 
 static bool involves_first_warp(const wf_hazard *hazard) {
-  return WF_MIN(hazard->first.thread, hazard->second.thread) < WF_WARP_SIZE;
+  return WF_MIN(wf_local_thread(hazard, &hazard->first), wf_local_thread(hazard, &hazard->second)) <
+         WF_WARP_SIZE;
 }
 
-// An array that runs into the next meets that one's first warp, and its own first warp is never met. If the two
-// have different shares for each warp, later warps overtake each other, which says nothing.
+// An array that runs into the next meets that one's first warp, and its own first warp is never met. If the
+// two have different shares for each warp, later warps overtake each other, which says nothing.
 static bool is_reversed(const wf_hazard *known, const wf_hazard *hazard) {
   return (shift_of(known) < 0) != (shift_of(hazard) < 0) &&
          (involves_first_warp(hazard) || !involves_first_warp(known));

@@ -55,6 +55,11 @@ typedef struct wf_hazards {
   wf_map index;
 } wf_hazards;
 
+// The side's thread, as its own block numbers it.
+static inline uint32_t wf_local_thread(const wf_hazard *hazard, const wf_side *side) {
+  return side->thread % wf_block_stride(hazard->launch);
+}
+
 void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard);
 // The same for all hazards between the same two operations that lack the same thing.
 uint64_t wf_hazard_pair(const wf_hazard *hazard);

@@ -5,7 +5,6 @@
 #include "model/program.h"
 
 enum {
-  WF_WARP_SIZE = 32,
   WF_MAX_WARPS = 32,
   WF_WARPGROUP_SIZE = 128,
   WF_MAX_BLOCK_THREADS = 1024,

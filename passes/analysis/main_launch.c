@@ -167,8 +167,7 @@ static bool stretch(search *self) {
 
 // One lane of two warps meets where an array that is carved from dynamic memory runs into the next.
 static uint32_t overrunning_thread(const search *self, const wf_hazard *hazard) {
-  uint32_t stride = wf_block_stride(hazard->launch), a = hazard->first.thread % stride,
-           b = hazard->second.thread % stride;
+  uint32_t a = wf_local_thread(hazard, &hazard->first), b = wf_local_thread(hazard, &hazard->second);
   bool is_even = hazard->scope == WF_SCOPE_BLOCK && hazard->traits & WF_TRAIT_TWO_ARRAYS &&
                  !(hazard->traits & (WF_TRAIT_UNEVEN | WF_TRAIT_POSSIBLE));
   return hazard->first.object->dynamic && is_even && !WF_MIN(a, b) && (a + b) % WF_WARP_SIZE == 0 &&

@@ -16,11 +16,9 @@ struct wf_pattern *wf_new_patterns(wf_arena *arena, const wf_facts *facts) {
   return WF_NEW_ARRAY(arena, struct wf_pattern, facts->count);
 }
 
-static uint32_t thread_count(const wf_uniformity *self) { return wf_volume(self->launch.block); }
-
 static unsigned level_of_values(const wf_uniformity *self, const uint64_t *values) {
   unsigned level = WF_LEVEL_BLOCK;
-  for (uint32_t thread = 1; thread < thread_count(self); ++thread)
+  for (uint32_t thread = 1; thread < wf_thread_count(self); ++thread)
     if (values[thread] != values[thread - 1]) level = WF_MIN(level, (unsigned)__builtin_ctz(thread));
   return level;
 }
@@ -33,8 +31,8 @@ static void fill_leaf(const wf_uniformity *self, const wf_op *op, struct wf_patt
       depends == WF_ON_BLOCK || (sizes_block && !self->shape_is_known && op->variant == WF_BLOCK_SIZE_X);
   if (depends && !unknown && !(self->shape_is_certain && (depends == WF_ON_THREAD || sizes_block))) return;
   pattern->zeros = unknown ? 0 : EXACT;
-  pattern->values = WF_NEW_ARRAY(self->arena, uint64_t, thread_count(self));
-  for (uint32_t t = 0; !unknown && t < thread_count(self); ++t)
+  pattern->values = WF_NEW_ARRAY(self->arena, uint64_t, wf_thread_count(self));
+  for (uint32_t t = 0; !unknown && t < wf_thread_count(self); ++t)
     pattern->values[t] = wf_is_constant(op) ? op->number : wf_special_value(&self->launch, op->variant, 0, t);
 }
 
@@ -82,8 +80,8 @@ static void fill_result(const wf_uniformity *self, const wf_op *op, struct wf_pa
   if (!in[0]) return;
   int zeros = exact ? EXACT : zeros_after(self, op, in[0], in[1]);
   if (zeros < 0) return;
-  uint64_t *values = WF_NEW_ARRAY(self->arena, uint64_t, thread_count(self));
-  for (uint32_t t = 0; t < thread_count(self); ++t) {
+  uint64_t *values = WF_NEW_ARRAY(self->arena, uint64_t, wf_thread_count(self));
+  for (uint32_t t = 0; t < wf_thread_count(self); ++t) {
     values[t] = wf_compute(op->code, op->bits, op->variant, in[0]->values[t], in[1] ? in[1]->values[t] : 0,
                            in[2] ? in[2]->values[t] : 0);
     if (!exact && values[t] > INT32_MAX) return; // the unknown part may change its sign

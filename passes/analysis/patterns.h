@@ -4,6 +4,10 @@
 
 #include "analysis/uniformity.h"
 
+static inline uint32_t wf_thread_count(const wf_uniformity *uniformity) {
+  return wf_volume(uniformity->launch.block);
+}
+
 // Room for the patterns of every operation, which are worked out when asked for.
 struct wf_pattern *wf_new_patterns(wf_arena *arena, const wf_facts *facts);
 

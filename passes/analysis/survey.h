@@ -52,13 +52,4 @@ enum {
 
 wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict);
 
-typedef enum wf_recheck { WF_RECHECK_DONE, WF_RECHECK_HANGS, WF_RECHECK_LIMIT } wf_recheck;
-
-// Runs the same launches on the program as it is now, planned repairs included.
-wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards);
-
-// Runs one launch and finds its hazards, untriaged. Both live in `scratch`, which must hold nothing else.
-wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *launch, wf_coverage *coverage,
-                     wf_hazards *hazards);
-
 #endif

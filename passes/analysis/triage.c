@@ -50,10 +50,6 @@ static bool is_no_accident(const wf_facts *facts, const wf_hazard *hazard) {
          (!(hazard->traits & WF_TRAIT_OVERFLOWED) && has_one_input(facts, hazard));
 }
 
-static uint32_t local_thread(const wf_hazard *hazard, const wf_side *side) {
-  return side->thread % wf_block_stride(hazard->launch);
-}
-
 static bool has_loaded_index(const wf_hazard *hazard) {
   return hazard->traits & WF_TRAIT_POSSIBLE && !(hazard->traits & WF_TRAIT_COPIED);
 }
@@ -79,7 +75,7 @@ uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
   if (hazard->scope != WF_SCOPE_BLOCK ||
       hazard->traits & (WF_TRAIT_IN_WARP | WF_TRAIT_BETWEEN_ARRAYS | WF_TRAIT_MBARRIER))
     return 0;
-  uint32_t a = local_thread(hazard, &hazard->first), b = local_thread(hazard, &hazard->second);
+  uint32_t a = wf_local_thread(hazard, &hazard->first), b = wf_local_thread(hazard, &hazard->second);
   uint32_t excess = WF_MAX(a, b) / WF_WARP_SIZE * WF_WARP_SIZE;
   unsigned depends = wf_depends(facts, hazard->first.address) | wf_depends(facts, hazard->second.address);
   bool moves = moves_with_inputs(facts, hazard);
@@ -149,7 +145,7 @@ static bool discredits_launch(const wf_survey *survey, wf_purpose purpose, const
       is_misaligned(&hazard->first) || is_misaligned(&hazard->second);
   if (purpose == WF_PURPOSE_PATHS && overlaps && moves_with_inputs(survey->slice->facts, hazard)) return true;
   if (!(hazard->traits & WF_TRAIT_SELF) || has_loaded_index(hazard)) return false;
-  bool shifted = local_thread(hazard, &hazard->first) != local_thread(hazard, &hazard->second);
+  bool shifted = wf_local_thread(hazard, &hazard->first) != wf_local_thread(hazard, &hazard->second);
   return hazard->scope == WF_SCOPE_GRID ? shifted && !survey->shape_is_known
                                         : moves_with_inputs(survey->slice->facts, hazard);
 }

@@ -11,8 +11,6 @@ typedef struct analysis {
   bool changed;
 } analysis;
 
-static uint32_t thread_count(const wf_uniformity *self) { return wf_volume(self->launch.block); }
-
 static void lower(analysis *self, uint8_t *level, unsigned to) {
   self->changed |= to < *level;
   *level = (uint8_t)WF_MIN(*level, to);
@@ -156,7 +154,7 @@ static void gather_threads(const wf_uniformity *self, const wf_block *block, boo
     if (from->index >= block->index) continue;
     wf_thread_set coming = self->audiences[from->index].threads;
     const uint64_t *choices = branch_values(self, from);
-    for (uint32_t t = 0; choices && t < thread_count(self); ++t)
+    for (uint32_t t = 0; choices && t < wf_thread_count(self); ++t)
       if (from->successors.at[choices[t]] != block)
         coming.lanes[t / WF_WARP_SIZE] &= ~(1U << t % WF_WARP_SIZE);
     audience->exact &=
@@ -190,7 +188,7 @@ static void find_role(const wf_uniformity *self, const wf_block *block, bool joi
 static void find_roles(const wf_uniformity *self) {
   const wf_program *program = self->facts->program;
   bool *joins_other = WF_NEW_ARRAY(self->arena, bool, program->blocks.count);
-  for (uint32_t t = 0; t < thread_count(self); ++t)
+  for (uint32_t t = 0; t < wf_thread_count(self); ++t)
     self->audiences[0].threads.lanes[t / WF_WARP_SIZE] |= 1U << t % WF_WARP_SIZE;
   self->audiences[0].exact = true;
   WF_EACH (block, program->blocks) {

@@ -5,6 +5,7 @@
 #include "bridge/ir.h"
 #include "layout/record.h"
 #include "layout/runtime/bitcode.h"
+#include "model/llvm.h"
 #include "model/outcome.h"
 #include "support/map.h"
 
@@ -50,10 +51,6 @@ typedef struct host {
   wf_records records;
   wf_map registered; // stub functions that have a record
 } host;
-
-static LLVMValueRef function_of(LLVMValueRef instruction) {
-  return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-}
 
 static bool is_call_of(LLVMValueRef user, LLVMValueRef callee) {
   return (LLVMIsACallInst(user) || LLVMIsAInvokeInst(user)) && LLVMGetCalledValue(user) == callee;
@@ -102,7 +99,7 @@ static void find_stubs(host *h) {
 // A stub is the function that launches itself.
 static void remark_on_first_stub(const host *h, const char *reason) {
   WF_EACH (site, h->launches) {
-    if (site->kernel != function_of(site->call)) continue;
+    if (site->kernel != wf_function_of(site->call)) continue;
     wf_diagnose(
         site->kernel, NULL, WF_SEVERITY_MISSED, wf_rule_name(WF_RULE_DYNAMIC_SIZE),
         wf_format(h->arena, "warpfence: launches of this file's kernels are left alone, since %s", reason));

@@ -1,5 +1,7 @@
 #include "layout/overlaps.h"
 
+#include "analysis/samples.h"
+
 static uint32_t count_repairs(const wf_plan *plan) {
   uint32_t count = 0;
   WF_EACH (repair, plan->repairs) count += !(*repair)->withdrawn;

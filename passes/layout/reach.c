@@ -82,7 +82,7 @@ static void find_users(const walk *w, LLVMValueRef kernel, wf_reach *reach) {
   while (work.count)
     for (LLVMUseRef use = LLVMGetFirstUse(work.at[--work.count]); use; use = LLVMGetNextUse(use)) {
       LLVMValueRef user = LLVMGetUser(use);
-      if (LLVMIsAInstruction(user)) user = LLVMGetBasicBlockParent(LLVMGetInstructionParent(user));
+      if (LLVMIsAInstruction(user)) user = wf_function_of(user);
       if (user == kernel || !(wf_map_get(&w->seen, (uintptr_t)user) & BY_CALLS) || wf_map_find(&listed, user))
         continue;
       wf_map_link(w->arena, &listed, user, user);

@@ -151,7 +151,7 @@ static bool calls_printf(const wf_program *program) {
   LLVMValueRef print = LLVMGetNamedFunction(LLVMGetGlobalParent(program->copy), "vprintf");
   for (LLVMUseRef use = print ? LLVMGetFirstUse(print) : NULL; use; use = LLVMGetNextUse(use)) {
     LLVMValueRef call = LLVMIsAInstruction(LLVMGetUser(use));
-    if (call && LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)) == program->copy) return true;
+    if (call && wf_function_of(call) == program->copy) return true;
   }
   return false;
 }

@@ -32,6 +32,10 @@ static inline bool wf_starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static inline LLVMValueRef wf_function_of(LLVMValueRef instruction) {
+  return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
 // The function that an instruction calls directly, or null.
 static inline LLVMValueRef wf_callee_of(LLVMValueRef instruction) {
   return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;

@@ -121,6 +121,8 @@ typedef enum wf_flag {
   WF_REAL = 1 << 30, // a floating-point argument or load
 } wf_flag;
 
+enum { WF_WARP_SIZE = 32 };
+
 typedef enum wf_special {
   WF_THREAD_X,
   WF_THREAD_Y,

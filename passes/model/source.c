@@ -54,7 +54,7 @@ static wf_place place_of_instruction(wf_arena *arena, LLVMValueRef instruction) 
 
 // A function that does nothing but one call, atomic or asm statement says less than its caller's line.
 static bool is_in_wrapper(LLVMValueRef instruction) {
-  LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+  LLVMValueRef function = wf_function_of(instruction);
   bool always_inlined =
       LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, wf_attribute_kind("alwaysinline"));
   return always_inlined && LLVMCountBasicBlocks(function) == 1 && !LLVMIsALoadInst(instruction) &&

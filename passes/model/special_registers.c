@@ -2,7 +2,7 @@
 
 #include "model/instruction.h"
 
-enum { RESERVED_BYTES = 1024, WARP_SIZE = 32 };
+enum { RESERVED_BYTES = 1024 };
 
 typedef struct named_register {
   const char *pattern;
@@ -55,7 +55,7 @@ wf_op *wf_lower_special_register(wf_builder *builder, const char *name) {
   if (wf_name_matches(name, "lanemask")) return lane_mask(builder, name);
   if (wf_name_matches(name, "reserved.smem.offset")) return reserved_memory(builder);
   if (wf_name_matches(name, "warpsize") || wf_name_matches(name, "WARP.SZ"))
-    return wf_build_constant(builder, 32, WARP_SIZE);
+    return wf_build_constant(builder, 32, WF_WARP_SIZE);
   if (strstr(name, ".smem.size.")) return wf_build_special(builder, WF_SHARED_SIZE);
   // These are the same in all threads of a block, and their values do not matter.
   if (strstr(name, ".envreg") || strstr(name, "smid.") || strstr(name, ".gridid."))

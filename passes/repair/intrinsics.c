@@ -156,7 +156,7 @@ static void build_loop(const emitter *self, const wf_op *op, LLVMValueRef instru
 
 void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction) {
   LLVMContextRef context = LLVMGetValueContext(instruction);
-  LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
+  LLVMModuleRef module = LLVMGetGlobalParent(wf_function_of(instruction));
   emitter self = {arena, module, LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context)};
   LLVMPositionBuilderBefore(self.builder, instruction);
   LLVMSetCurrentDebugLocation2(self.builder, LLVMInstructionGetDebugLoc(instruction));

@@ -2,14 +2,10 @@
 
 #include "model/llvm.h"
 
-static LLVMValueRef function_of(LLVMValueRef instruction) {
-  return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-}
-
 void wf_declare_synchronising(const wf_origin *site) {
   static const char *const FALSE_NOW[] = {"nosync", "memory", "speculatable", "willreturn"};
   for (uint32_t i = 0; i < site->count; ++i) {
-    LLVMValueRef function = function_of(site->at[i]), call = i ? site->at[i] : NULL;
+    LLVMValueRef function = wf_function_of(site->at[i]), call = i ? site->at[i] : NULL;
     LLVMAttributeRef convergent =
         LLVMCreateEnumAttribute(LLVMGetValueContext(function), wf_attribute_kind("convergent"), 0);
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, convergent);
@@ -36,8 +32,8 @@ static bool is_pure_asm(LLVMValueRef instruction) {
 
 bool wf_has_promises(const wf_origin *origin) {
   WF_EACH (instruction, *origin)
-    for (unsigned i = 1; i <= LLVMCountParams(function_of(*instruction)); ++i)
-      if (LLVMGetEnumAttributeAtIndex(function_of(*instruction), i, wf_attribute_kind("noalias")))
+    for (unsigned i = 1; i <= LLVMCountParams(wf_function_of(*instruction)); ++i)
+      if (LLVMGetEnumAttributeAtIndex(wf_function_of(*instruction), i, wf_attribute_kind("noalias")))
         return true;
   return origin->count && is_pure_asm(origin->at[0]);
 }
@@ -55,7 +51,7 @@ static void make_volatile(LLVMValueRef call, const char *text, size_t length) {
 void wf_declare_shared(const wf_origin *site, LLVMValueRef argument) {
   unsigned noalias = wf_attribute_kind("noalias");
   for (uint32_t i = 0; i < site->count; ++i) {
-    LLVMValueRef function = function_of(site->at[i]);
+    LLVMValueRef function = wf_function_of(site->at[i]);
     bool is_kernel = i + 1 == site->count;
     for (unsigned k = 0; k < LLVMCountParams(function); ++k) {
       if (is_kernel && LLVMGetParam(function, k) != argument) continue;

@@ -7,10 +7,6 @@ typedef struct private_callee {
   wf_map instructions; // original -> copy
 } private_callee;
 
-static LLVMValueRef function_of(LLVMValueRef instruction) {
-  return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-}
-
 static const private_callee *callee_for(wf_sites *sites, LLVMValueRef call, LLVMValueRef original) {
   private_callee *callee = wf_map_find(&sites->callees, call);
   if (callee) return callee;
@@ -34,6 +30,6 @@ wf_origin wf_claim_site(wf_sites *sites, const wf_op *op) {
   wf_origin origin = wf_origin_of(sites->program->workshop, sites->arena, op->tag);
   for (uint32_t i = origin.count; i-- > 1;)
     origin.at[i - 1] = wf_map_find(
-        &callee_for(sites, origin.at[i], function_of(origin.at[i - 1]))->instructions, origin.at[i - 1]);
+        &callee_for(sites, origin.at[i], wf_function_of(origin.at[i - 1]))->instructions, origin.at[i - 1]);
   return origin;
 }
