@@ -26,11 +26,18 @@ static bool involves_first_warp(const wf_hazard *hazard) {
          WF_WARP_SIZE;
 }
 
+bool wf_overwrites_clearing(const wf_hazard *hazard) {
+  const wf_op *first = hazard->first.op, *second = hazard->second.op;
+  return first && second && hazard->first.writes && hazard->second.writes &&
+         wf_is_constant(first->args[WF_VALUE]) && !wf_is_constant(second->args[WF_VALUE]);
+}
+
 // An array that runs into the next meets that one's first warp, and its own first warp is never met. If the
 // two have different shares for each warp, later warps overtake each other, which says nothing.
 static bool is_reversed(const wf_hazard *known, const wf_hazard *hazard) {
-  return (shift_of(known) < 0) != (shift_of(hazard) < 0) &&
-         (involves_first_warp(hazard) || !involves_first_warp(known));
+  bool may_overtake = hazard->first.object->dynamic && !wf_overwrites_clearing(hazard) &&
+                      !involves_first_warp(hazard) && involves_first_warp(known);
+  return (shift_of(known) < 0) != (shift_of(hazard) < 0) && !may_overtake;
 }
 
 void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard) {

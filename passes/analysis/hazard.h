@@ -60,6 +60,8 @@ static inline uint32_t wf_local_thread(const wf_hazard *hazard, const wf_side *s
   return side->thread % wf_block_stride(hazard->launch);
 }
 
+// Whether the first access stores a constant, and the second stores something else over it.
+bool wf_overwrites_clearing(const wf_hazard *hazard);
 void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard);
 // The same for all hazards between the same two operations that lack the same thing.
 uint64_t wf_hazard_pair(const wf_hazard *hazard);

@@ -77,11 +77,23 @@ static bool exclude_thread(search *self, uint32_t thread, unsigned axes) {
   return true;
 }
 
-// A cluster barrier alone is no sign of a second block.
+// A cluster barrier alone is no sign of a second block, but a global atomic may hand each block a ticket.
 static bool expects_other_blocks(const search *self) {
-  bool expects = self->survey->slice->knows_peers;
-  for (unsigned axis = 0; axis < 3; ++axis) expects |= wf_reads_special(self->program, WF_BLOCK_X + axis);
-  return expects;
+  const wf_slice *slice = self->survey->slice;
+  WF_EACH (op, self->program->ops)
+    if ((*op)->code == WF_OP_ATOMIC &&
+        wf_may_point_into(slice->facts, (*op)->args[WF_ADDRESS], WF_SPACE_GLOBAL))
+      return true;
+  return slice->knows_peers || wf_grid_axis(self->program) < 3;
+}
+
+// A cluster extends only along axes on which the kernel can tell its blocks apart.
+static bool suits_kernel(const search *self, const unsigned *cluster) {
+  unsigned axis = wf_grid_axis(self->program);
+  if (!self->survey->slice->knows_peers && axis == 1) return cluster[0] == 1 && cluster[1] > 1;
+  if (!self->survey->slice->knows_peers && axis == 2) return wf_volume(cluster) == 1;
+  return cluster[1] == 1 || wf_reads_special(self->program, WF_RANK_Y) ||
+         wf_reads_special(self->program, WF_CLUSTER_SIZE_Y);
 }
 
 static bool fit_cluster(search *self, unsigned first, uint32_t rank) {
@@ -89,9 +101,7 @@ static bool fit_cluster(search *self, unsigned first, uint32_t rank) {
     return false;
   for (self->cluster = first; self->cluster < WF_COUNT_OF(CLUSTERS); ++self->cluster) {
     const unsigned *shape = CLUSTERS[self->cluster];
-    bool reads_y =
-        wf_reads_special(self->program, WF_RANK_Y) || wf_reads_special(self->program, WF_CLUSTER_SIZE_Y);
-    if (wf_volume(shape) <= rank || (shape[1] > 1 && !reads_y)) continue;
+    if (wf_volume(shape) <= rank || !suits_kernel(self, shape)) continue;
     memcpy(self->launch.blocks, shape, sizeof self->launch.blocks);
     return true;
   }
@@ -191,6 +201,14 @@ static bool learn_from_stretch(search *self, const wf_trace *trace, const wf_haz
   return true;
 }
 
+static void doubt_larger_blocks(search *self, const wf_hazard *hazard, uint32_t threads, const char *habit) {
+  self->survey->shape_is_narrowed = true;
+  const char *text =
+      wf_format(self->survey->arena,
+                "this access races in a block of more than %u threads, which would also %s", threads, habit);
+  wf_add_survey_fault(self->survey, &self->survey->doubts, hazard->second.op, text);
+}
+
 // Hazards among threads that only repeat others' work say that the block is too large.
 static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazards *hazards) {
   bool is_free =
@@ -198,12 +216,7 @@ static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazard
   if (!is_free || !trace->first_double || !hazards->list.count) return false;
   WF_EACH (hazard, hazards->list)
     if (hazard->first.object != trace->doubled || hazard->scope != WF_SCOPE_BLOCK) return false;
-  self->survey->shape_is_narrowed = true;
-  const char *text = wf_format(self->survey->arena,
-                               "this access races in a block of more than %u threads, "
-                               "which would also store some values twice",
-                               trace->first_double);
-  wf_add_survey_fault(self->survey, &self->survey->doubts, hazards->list.at[0].second.op, text);
+  doubt_larger_blocks(self, &hazards->list.at[0], trace->first_double, "store some values twice");
   return exclude_thread(self, trace->first_double, 0);
 }
 
@@ -221,6 +234,10 @@ static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
     wf_add_hazard(self->survey->arena, &self->survey->hazards, tightest);
     self->survey->shape_is_narrowed = true;
   }
+  // Clearing an array and then filling a part of it looks just like filling two arrays.
+  if (wf_overwrites_clearing(tightest) && !(tightest->traits & WF_TRAIT_TWO_ARRAYS) &&
+      self->launch.block[1] == 1)
+    doubt_larger_blocks(self, tightest, excess, "clear the same bytes");
   return exclude_thread(self, excess, 0);
 }
 

@@ -83,7 +83,7 @@ static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependen
   if (main->clustered && wf_volume(main->blocks) == 2 && !survey->slice->has_counts &&
       !survey->slice->facts->program->annotations.cluster[0]) {
     wf_launch wider = *main;
-    wider.blocks[0] *= 2;
+    wider.blocks[main->blocks[1] > 1 && !survey->slice->knows_peers] *= 2;
     wf_add_sample(survey, wider, WF_PURPOSE_PATHS);
   }
   const wf_program *program = survey->slice->facts->program;
@@ -95,9 +95,7 @@ static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependen
 
 // Blocks that order their accesses through flags or fences are left to their author.
 static void compare_blocks(wf_survey *survey, const wf_launch *main) {
-  const wf_program *program = survey->slice->facts->program;
-  unsigned axis = 0;
-  while (axis < 3 && !wf_reads_special(program, WF_BLOCK_X + axis)) ++axis;
+  unsigned axis = wf_grid_axis(survey->slice->facts->program);
   if (axis == 3 || main->clustered || survey->slice->orders_global) return;
   wf_launch pair = wf_with_small_block(survey, with_style(*main, WF_STYLE_GENERIC, 0));
   pair.blocks[axis] = 2;

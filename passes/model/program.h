@@ -68,6 +68,13 @@ static inline bool wf_reads_special(const wf_program *program, wf_special specia
   return program->registers_read >> special & 1;
 }
 
+// The first axis of `blockIdx` that is read, or 3.
+static inline unsigned wf_grid_axis(const wf_program *program) {
+  unsigned axis = 0;
+  while (axis < 3 && !wf_reads_special(program, WF_BLOCK_X + axis)) ++axis;
+  return axis;
+}
+
 // A null loop stands for the whole kernel.
 static inline bool wf_loop_contains(const wf_loop *loop, const wf_block *block) {
   return !loop || (loop->header->index <= block->index && block->index <= loop->last->index);
