@@ -23,14 +23,22 @@ typedef struct poll_search {
   wf_slice *slice;
   const wf_block *branch;
   uint32_t *seen; // by op id
+  bool *in_step;  // by loop id: each iteration can meet a barrier of the whole block
 } poll_search;
+
+// A block whose threads go round a loop together waits at the barrier, and not for a word of its memory.
+static bool is_read_in_step(const poll_search *search, const wf_op *op) {
+  return op->code == WF_OP_LOAD && !(op->flags & WF_STRONG) && op->block->loop &&
+         search->in_step[op->block->loop->id] &&
+         !wf_may_point_into(search->slice->facts, op->args[WF_ADDRESS], WF_SPACE_GLOBAL);
+}
 
 // A volatile load is a flag, and not data, when it decides a branch.
 static void find_polls(const poll_search *search, const wf_op *op, unsigned distance) {
   if (!op || distance > MAX_POLL_DISTANCE || search->seen[op->id] == search->branch->index + 1) return;
   search->seen[op->id] = search->branch->index + 1;
   wf_slice *slice = search->slice;
-  if (can_poll(op)) {
+  if (can_poll(op) && !is_read_in_step(search, op)) {
     const wf_op *address = op->args[op->code == WF_OP_MBARRIER_TEST ? WF_MBARRIER : WF_ADDRESS];
     bool ends_loop = leaves_loop(search->branch);
     if (ends_loop || !(wf_depends(slice->facts, address) & WF_ON_THREAD))
@@ -249,7 +257,11 @@ static wf_slice *take_slice(wf_arena *arena, const wf_facts *facts, bool whole) 
                       .loops = WF_NEW_ARRAY(arena, wf_loop_kind, program->loops.count),
                       .live_blocks = WF_NEW_ARRAY(arena, bool, program->blocks.count),
                       .uses_cluster = program->annotations.cluster[0] != 0};
-  poll_search search = {slice, NULL, WF_NEW_ARRAY(arena, uint32_t, facts->count)};
+  poll_search search = {slice, NULL, WF_NEW_ARRAY(arena, uint32_t, facts->count),
+                        WF_NEW_ARRAY(arena, bool, program->loops.count)};
+  WF_EACH (op, program->ops)
+    if ((*op)->code == WF_OP_BARRIER && !(*op)->args[WF_COUNT] && (*op)->block->loop)
+      search.in_step[(*op)->block->loop->id] = true;
   WF_EACH (block, program->blocks) {
     search.branch = *block;
     find_polls(&search, wf_terminator(*block)->args[WF_VALUE], 0);
