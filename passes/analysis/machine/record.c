@@ -193,14 +193,36 @@ static bool record_all(recording *self, wf_threads threads) {
   return true;
 }
 
+// If sampled data leads most threads of a load out of its array, real data gives other indices.
+static bool strays(const recording *self, wf_threads threads) {
+  const wf_object *only = self->info->only;
+  if (!only || only->space != WF_SPACE_SHARED || self->op->code != WF_OP_LOAD ||
+      !self->info->form.loaded.count || self->m->launch->forced_blocks)
+    return false;
+  uint32_t outside = 0;
+  for (uint32_t i = 0; i < threads.count; ++i)
+    outside += !is_inside(locate_thread(self, requested_address(self, threads, i), threads.at[i]),
+                          self->request->bytes);
+  return 2 * outside > threads.count;
+}
+
+static wf_spread find_spread(const recording *self, wf_threads threads) {
+  const wf_object *only = self->info->only;
+  const wf_address_form *form = &self->info->form;
+  bool is_plain_global = only && only->space == WF_SPACE_GLOBAL && !only->scratch;
+  wf_spread spread = wf_spread_of(self->m, form, self->request->pointer, threads,
+                                  is_plain_global ? WF_TRUST_SHARED : WF_TRUST_COMPUTED);
+  return spread.rows || !strays(self, threads)
+             ? spread
+             : wf_spread_of(self->m, form, self->request->pointer, threads, WF_TRUST_NONE);
+}
+
 static void record_block(wf_machine *m, const wf_op *op, wf_threads threads, wf_request request) {
   static const pointer_info UNKNOWN;
   const pointer_info *info = request.pointer ? info_of(m, op, request.pointer) : &UNKNOWN;
   if (info->only && !is_worth_recording(m, info->only, request.pointer)) return;
   recording self = {.m = m, .op = op, .request = &request, .info = info, .offsets = m->spare};
-  bool is_plain_global = info->only && info->only->space == WF_SPACE_GLOBAL && !info->only->scratch;
-  if (request.rows <= 1 && wf_is_plain_access(op->code))
-    self.loaded = wf_spread_of(m, &info->form, request.pointer, threads, is_plain_global);
+  if (request.rows <= 1 && wf_is_plain_access(op->code)) self.loaded = find_spread(&self, threads);
   if (self.loaded.rows) self.samples = WF_NEW_ARRAY(m->arena, int64_t, threads.count);
   bool stores_value = op->code == WF_OP_STORE || op->code == WF_OP_FILL;
   if (stores_value && (wf_has_part(m->slice, op, WF_PART_KEEPS_VALUE) || wf_is_constant(op->args[WF_VALUE])))

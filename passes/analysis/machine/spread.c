@@ -2,17 +2,16 @@
 
 // A term that is subtracted makes an index relative, as in `i - first`, and then the sample is the better
 // guide.
-static wf_spread add_terms(wf_machine *m, const wf_address_form *form, uint32_t thread,
-                           bool is_plain_global) {
+static wf_spread add_terms(wf_machine *m, const wf_address_form *form, uint32_t thread, wf_trust trust) {
   wf_spread result = {.is_stated = true};
   uint64_t span = 0, coarsest = 0;
   WF_EACH (loaded, form->loaded) {
-    uint8_t raw = wf_raw(m, loaded->value);
+    uint8_t raw = trust == WF_TRUST_NONE ? WF_RAW_VARYING : wf_raw(m, loaded->value);
     wf_term term = *loaded;
     term.scale = (int64_t)((uint64_t)term.scale * wf_get_or(m, term.factor, thread, 1));
     if (raw && (term.scale <= 0 || term.scale > WF_MAX_ACCESS_BYTES) && form->loaded.count > 1)
       return (wf_spread){0};
-    bool block_wide = !is_plain_global && raw && !(wf_depends(m->facts, term.value) & WF_ON_THREAD);
+    bool block_wide = trust != WF_TRUST_SHARED && raw && !(wf_depends(m->facts, term.value) & WF_ON_THREAD);
     if ((!(raw & WF_RAW_VARYING) && !block_wide) || !term.scale ||
         llabs(term.scale / 2) > WF_MAX_ACCESS_BYTES)
       continue;
@@ -65,8 +64,8 @@ static void keep_in_row(const wf_machine *m, const wf_address_form *form, const 
 }
 
 wf_spread wf_spread_of(wf_machine *m, const wf_address_form *form, const wf_op *pointer, wf_threads threads,
-                       bool is_plain_global) {
-  wf_spread spread = add_terms(m, form, threads.at[0], is_plain_global);
+                       wf_trust trust) {
+  wf_spread spread = add_terms(m, form, threads.at[0], trust);
   if (spread.rows) keep_in_row(m, form, pointer, threads, &spread);
   return spread;
 }

@@ -17,9 +17,15 @@ typedef struct wf_spread {
   uint64_t lead;     // how far into that they start
 } wf_spread;
 
-// In plain global memory, an index that all threads share is taken as it was sampled.
+// Which indices that depend on data are taken as they were sampled.
+typedef enum wf_trust {
+  WF_TRUST_NONE,
+  WF_TRUST_COMPUTED, // those that the kernel has worked out, as opposed to loaded
+  WF_TRUST_SHARED,   // also those that all threads share
+} wf_trust;
+
 wf_spread wf_spread_of(wf_machine *m, const wf_address_form *form, const wf_op *pointer, wf_threads threads,
-                       bool is_plain_global);
+                       wf_trust trust);
 // The first of a thread's addresses, from the sampled one.
 uint64_t wf_lowest_address(const wf_machine *m, const wf_spread *spread, uint64_t address, uint32_t thread);
 // Sampled arguments can make a digit too wide for its table, which real ones do not.
