@@ -119,6 +119,8 @@ static bool selects_threads(const wf_facts *facts, const wf_block *block) {
 static void limit(unsigned *limits, unsigned axis, const slopes *slope, unsigned other, int64_t least) {
   int64_t ratio = slope->of[axis] ? slope->of[other] / slope->of[axis] : 0;
   if (!axis && slope->grain && ratio % slope->grain) return;
+  // A kernel that numbers its warps is meant for several, even if a warp's share takes only one iteration.
+  if (!axis && other == LOOP_AXIS && ratio == slope->grain) return;
   if (ratio >= least && ratio < limits[axis]) limits[axis] = (unsigned)ratio;
 }
 
