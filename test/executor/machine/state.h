@@ -99,6 +99,7 @@ struct ex_thread {
   ex_state state;
   bool yields, carry;
   uint32_t meeting_mask;
+  uint64_t timer_reads;
 
   const ex_instruction *now, *next;
   uint64_t *registers; // of the newest frame

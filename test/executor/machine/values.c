@@ -2,6 +2,8 @@
 
 #include "machine/faults.h"
 
+enum { TICKS_PER_READ = 100 };
+
 static uint32_t coordinate(uint32_t index, const uint32_t extent[3], uint32_t axis) {
   for (uint32_t lower = 0; lower < axis; ++lower) index /= extent[lower];
   return index % extent[axis];
@@ -31,7 +33,8 @@ static uint64_t special_value(ex_thread *thread, ex_special special, uint32_t ax
   case EX_DYNAMIC_SMEM_SIZE: return launch->dynamic_bytes;
   case EX_RESERVED_SMEM_0:
   case EX_RESERVED_SMEM_1: return ex_reserved_address(thread);
-  default: return thread->machine->steps;
+  // Time passes only when it is read, so a kernel that stores it can be compared with another build.
+  default: return TICKS_PER_READ * ++thread->timer_reads;
   }
 }
 
