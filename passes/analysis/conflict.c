@@ -104,7 +104,11 @@ static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch 
   if (!stores_value(a) || !stores_value(b)) return a->time == b->time ? UNKNOWABLE : DIFFERENT;
   if (!a->values || !b->values) return aligned ? NOT_COMPUTED : DIFFERENT;
   uint64_t value = a->values[first.first];
-  return (aligned || !value) && all_equal(first, value) && all_equal(second, value) ? EQUAL : DIFFERENT;
+  if (!(aligned || !value) || !all_equal(first, value) || !all_equal(second, value)) return DIFFERENT;
+  const wf_facts *facts = judge->rules->slice->facts;
+  if ((wf_depends(facts, a->op->args[WF_VALUE]) | wf_depends(facts, b->op->args[WF_VALUE])) & WF_ON_DATA)
+    ++judge->trace->equal_data;
+  return EQUAL;
 }
 
 static bool repeats_an_index(const wf_event *event) {

@@ -2,8 +2,9 @@
 
 #include "analysis/goals.h"
 #include "analysis/samples.h"
+#include "support/math.h"
 
-enum { MAX_FORCED_LAUNCHES = 5, MAX_DETOURS = 2, PATIENCE = 24 };
+enum { MAX_FORCED_LAUNCHES = 5, MAX_DETOURS = 2, MAX_REDRAWS = 2, PATIENCE = 24 };
 
 // Whether `block` is in a loop whose condition stayed false for every input that was tried on it. Templates
 // leave such loops behind, as in `for (k = min(0, n); k > 0; --k)`.
@@ -73,6 +74,16 @@ static void add_detours(wf_survey *survey, const wf_launch *main) {
   }
 }
 
+// Sampled words are often small, so two of them are equal now and then.
+static void redraw_data(wf_survey *survey) {
+  for (unsigned i = 0; i < MAX_REDRAWS && survey->lucky; ++i) {
+    wf_launch redrawn = *survey->lucky;
+    redrawn.seed = wf_mix(redrawn.seed + 1);
+    survey->lucky = NULL;
+    wf_add_sample(survey, redrawn, WF_PURPOSE_PATHS);
+  }
+}
+
 void wf_explore_the_rest(wf_survey *survey, const wf_launch *main) {
   unsigned reason = 0;
   if (next_unexplored(survey, 0, &reason) && reason & WF_ON_ITERATION) {
@@ -86,6 +97,7 @@ void wf_explore_the_rest(wf_survey *survey, const wf_launch *main) {
     if (reason) add_forced(survey, main, target->block);
     target = next_unexplored(survey, target->block->index + 1, &reason);
   }
+  redraw_data(survey);
   add_detours(survey, main);
   target = next_unexplored(survey, 0, &reason);
   if (target)

@@ -32,6 +32,7 @@ typedef struct wf_survey {
   unsigned limits[3]; // of the block, as the search for the main launch left them
   wf_coverage coverage;
   WF_VEC(wf_sample) samples; // the first is the main one
+  const wf_launch *lucky;    // the latest in which a few stores may have agreed by accident, or null
   uint64_t steps;
   bool broken_assumptions;      // by the main launch; others then may break them too
   const uint64_t *pool_offsets; // see wf_detect_hazards

@@ -154,6 +154,7 @@ typedef struct wf_trace {
   bool overflowed;          // a product of sizes did not fit 32 bits
   uint32_t first_double;    // the first thread of a warp that repeats an earlier warp's stores, or zero
   const wf_object *doubled; // by those stores
+  uint32_t equal_data;      // meetings of stores that agreed on a value from memory
   uint64_t steps;
 } wf_trace;
 
