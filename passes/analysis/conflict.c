@@ -68,6 +68,8 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   if ((a->flags | b->flags) & WF_EVENT_MBARRIER) hazard.traits |= WF_TRAIT_MBARRIER;
   if (a->array != b->array) hazard.traits |= WF_TRAIT_TWO_ARRAYS;
   if (a->array != b->array && (a->array_moves || b->array_moves)) hazard.traits |= WF_TRAIT_BETWEEN_ARRAYS;
+  if ((hazard.first.thread > hazard.second.thread ? a : b)->threads.count == 1)
+    hazard.traits |= WF_TRAIT_SINGLED_OUT;
   if (wf_compare_moments(from, until) > 0) hazard.traits |= WF_TRAIT_BACKWARDS;
   return hazard;
 }

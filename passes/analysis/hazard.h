@@ -29,11 +29,12 @@ typedef enum wf_trait {
   WF_TRAIT_FORCED = 1 << 9,         // both sides are under forced comparisons
   WF_TRAIT_UNEVEN = 1 << 10,        // the two threads are not always one lane of two warps, in one order
   WF_TRAIT_MBARRIER = 1 << 11,
-  WF_TRAIT_DISTANT = 1 << 12,    // a whole iteration of the carrier lies between
-  WF_TRAIT_COPIED = 1 << 13,     // a collision of copies, whose values cannot be known
-  WF_TRAIT_RELAYED = 1 << 14,    // it stands for the stretch up to another hazard's relay
-  WF_TRAIT_OVERFLOWED = 1 << 15, // its launch's sizes are too large for the kernel's arithmetic
-  WF_TRAIT_TWO_ARRAYS = 1 << 16, // carved from dynamic memory
+  WF_TRAIT_DISTANT = 1 << 12,     // a whole iteration of the carrier lies between
+  WF_TRAIT_COPIED = 1 << 13,      // a collision of copies, whose values cannot be known
+  WF_TRAIT_RELAYED = 1 << 14,     // it stands for the stretch up to another hazard's relay
+  WF_TRAIT_OVERFLOWED = 1 << 15,  // its launch's sizes are too large for the kernel's arithmetic
+  WF_TRAIT_TWO_ARRAYS = 1 << 16,  // carved from dynamic memory
+  WF_TRAIT_SINGLED_OUT = 1 << 17, // the higher of the two threads makes its access alone
 } wf_trait;
 
 typedef struct wf_hazard {
