@@ -175,7 +175,11 @@ bool wf_stays_in_warp(const wf_planner *planner, const wf_hazard *hazard) {
   if (hazard->scope != WF_SCOPE_WARP || !hazard->first.op || !hazard->second.op) return false;
   if (hazard->traits & WF_TRAIT_RELAYED || hazard->first.object->space == WF_SPACE_TENSOR) return true;
   if (planner->plan->survey->shape_is_narrowed || !planner->terrain.all->shape_is_certain) return false;
-  if (is_fully_sampled(planner, &hazard->first) && is_fully_sampled(planner, &hazard->second)) return true;
+  bool saw_all_warps =
+      wf_volume(hazard->launch->block) >= wf_volume(planner->plan->survey->samples.at[0].launch->block);
+  if (saw_all_warps && is_fully_sampled(planner, &hazard->first) &&
+      is_fully_sampled(planner, &hazard->second))
+    return true;
   enum { UNASKED, CROSSES, STAYS };
   uint64_t *answer = wf_map_slot(planner->arena, planner->warp_proofs, wf_hazard_pair(hazard));
   if (*answer == UNASKED)
