@@ -21,7 +21,8 @@ static const int64_t MAX_SLOPE = 1LL << 40;
 // How much a value grows along each axis; zero where it is not linear.
 typedef struct slopes {
   int64_t of[AXES];
-  int64_t grain; // after a division it grows only once in so many threads; else zero
+  int64_t grain;        // after a division it grows only once in so many threads; else zero
+  bool divides_counter; // such a division also took in a loop's counter
 } slopes;
 
 static bool is_special(const wf_op *op, unsigned special) {
@@ -53,8 +54,10 @@ static int64_t factor_of(const wf_op *op, const wf_op *operand) {
 
 static slopes divided(slopes value, int64_t divisor) {
   if (!divisor) return (slopes){0};
-  if (value.of[0] && divisor * UNIT > value.of[0])
+  if (value.of[0] && divisor * UNIT > value.of[0]) {
     value.grain = WF_MAX(value.grain, divisor * UNIT / value.of[0]);
+    value.divides_counter |= value.of[LOOP_AXIS] != 0;
+  }
   for (unsigned i = 0; i < AXES; ++i) value.of[i] = value.of[i] % divisor ? 0 : value.of[i] / divisor;
   return value;
 }
@@ -67,6 +70,7 @@ static slopes combined(slopes value, int64_t factor, slopes addend) {
     if (value.of[i] > MAX_SLOPE) value.of[i] = 0;
   }
   value.grain = WF_MAX(factor ? value.grain : 0, addend.grain);
+  value.divides_counter = (factor && value.divides_counter) || addend.divides_counter;
   return value;
 }
 
@@ -120,7 +124,7 @@ static void limit(unsigned *limits, unsigned axis, const slopes *slope, unsigned
   int64_t ratio = slope->of[axis] ? slope->of[other] / slope->of[axis] : 0;
   if (!axis && slope->grain && ratio % slope->grain) return;
   // A kernel that numbers its warps is meant for several, even if a warp's share takes only one iteration.
-  if (!axis && other == LOOP_AXIS && ratio == slope->grain) return;
+  if (!axis && other == LOOP_AXIS && ratio == slope->grain && !slope->divides_counter) return;
   if (ratio >= least && ratio < limits[axis]) limits[axis] = (unsigned)ratio;
 }
 

@@ -83,7 +83,9 @@ uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
     return moves || (depends | wf_control_of(facts, hazard->first.op)) & WF_ON_DATA ? 0 : excess;
   // Two stores whole warps apart fill neighbouring arrays, which a larger block would overrun.
   if (!could_fill_array(facts, &hazard->first) || !could_fill_array(facts, &hazard->second)) return 0;
-  if (hazard->traits & WF_TRAIT_SINGLED_OUT) return 0;
+  // A thread that a guard names by a constant is part of the block.
+  const wf_op *higher = (a > b ? hazard->first : hazard->second).op;
+  if (hazard->traits & WF_TRAIT_SINGLED_OUT && !(wf_control_of(facts, higher) & WF_ON_SHAPE)) return 0;
   bool unsized = object->dynamic || (object->space == WF_SPACE_GLOBAL && !moves);
   bool repeats = object->dynamic && wf_same_statement(hazard->first.op, hazard->second.op);
   bool even = (repeats || !(hazard->traits & WF_TRAIT_UNEVEN)) && a % WF_WARP_SIZE == b % WF_WARP_SIZE;
