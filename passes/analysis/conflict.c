@@ -74,7 +74,7 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   return hazard;
 }
 
-enum { MANY_SIGHTINGS = 1 << 15, ENOUGH_SIGHTINGS = 64 };
+enum { MANY_SIGHTINGS = 1 << 15, ENOUGH_SIGHTINGS = 64, MAX_ACCIDENTS = 4 };
 enum { OWNERS_UNKNOWN, OWNERS_SAME, OWNERS_OTHER };
 
 typedef enum agreement { DIFFERENT, EQUAL, NOT_COMPUTED, UNKNOWABLE } agreement;
@@ -98,6 +98,14 @@ static bool all_equal(wf_touch touch, uint64_t value) {
   return true;
 }
 
+static void count_agreement(const wf_judge *judge, const wf_op *a, const wf_op *b) {
+  const wf_facts *facts = judge->rules->slice->facts;
+  if (!((wf_depends(facts, a->args[WF_VALUE]) | wf_depends(facts, b->args[WF_VALUE])) & WF_ON_DATA)) return;
+  uint64_t count = ++*wf_map_slot(judge->arena, &judge->trace->agreements, (uint64_t)a->id << 32 | b->id);
+  if (count == 1) ++judge->trace->rare_agreements;
+  if (count == MAX_ACCIDENTS + 1) --judge->trace->rare_agreements;
+}
+
 static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch second, wf_scope scope) {
   const wf_event *a = first.event, *b = second.event;
   if (!writes(a) || !writes(b) || a->object != b->object) return DIFFERENT;
@@ -107,9 +115,7 @@ static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch 
   if (!a->values || !b->values) return aligned ? NOT_COMPUTED : DIFFERENT;
   uint64_t value = a->values[first.first];
   if (!(aligned || !value) || !all_equal(first, value) || !all_equal(second, value)) return DIFFERENT;
-  const wf_facts *facts = judge->rules->slice->facts;
-  if ((wf_depends(facts, a->op->args[WF_VALUE]) | wf_depends(facts, b->op->args[WF_VALUE])) & WF_ON_DATA)
-    ++judge->trace->equal_data;
+  count_agreement(judge, a->op, b->op);
   return EQUAL;
 }
 

@@ -4,7 +4,7 @@
 #include "analysis/triage.h"
 #include "support/math.h"
 
-enum { SMALL_BLOCK = 64, MAX_RETRIES = 8, BLIND_FACTOR = 8, MAX_ACCIDENTS = 4 };
+enum { SMALL_BLOCK = 64, MAX_RETRIES = 8, BLIND_FACTOR = 8 };
 
 wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch) {
   bool free = !survey->shape_is_known && !survey->slice->has_counts &&
@@ -55,8 +55,7 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
   launch->stops_at_overrun = launch->stops_at_long_loop = launch->wants_whole_loops = false;
   WF_PUSH(survey->arena, survey->samples,
           (wf_sample){launch, purpose, found->list.count != 0, trace->nudges});
-  if (trace->equal_data && trace->equal_data <= MAX_ACCIDENTS && purpose <= WF_PURPOSE_PATHS)
-    survey->lucky = launch;
+  if (trace->rare_agreements && purpose <= WF_PURPOSE_PATHS) survey->lucky = launch;
   WF_EACH (fault, trace->faults)
     if (!launch->forced_blocks) wf_add_survey_fault(survey, &survey->faults, fault->op, fault->text);
   return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
