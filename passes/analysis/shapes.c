@@ -34,6 +34,21 @@ static bool suits(const wf_hazards *hazards) {
   return true;
 }
 
+// Returns a shorter extent to try along `axis`, or zero if the launch was kept.
+static unsigned try_shape(wf_survey *survey, wf_launch launch, unsigned axis) {
+  launch.stops_at_overrun = launch.skips_moving_global = true;
+  launch.stops_at_long_loop = false;
+  wf_arena scratch = {0};
+  wf_hazards found;
+  const wf_trace *trace =
+      wf_examine(survey, &scratch, wf_copy(survey->arena, &launch, sizeof launch), NULL, &found);
+  bool kept = trace->ending == WF_END_DONE && !trace->broken_assumptions && suits(&found);
+  if (kept) wf_keep_sample(survey, trace, WF_PURPOSE_PATHS, &found);
+  uint32_t blamed = trace->ending == WF_END_OVERRUN ? trace->detail : 0;
+  wf_arena_free(&scratch);
+  return kept ? 0 : blamed ? wf_coordinate(launch.block, blamed, axis) : launch.block[axis] / 2;
+}
+
 static void add_shape(wf_survey *survey, const wf_launch *main, unsigned axis) {
   const wf_program *program = survey->slice->facts->program;
   unsigned bound = program->annotations.max_threads,
@@ -42,23 +57,16 @@ static void add_shape(wf_survey *survey, const wf_launch *main, unsigned axis) {
   unsigned room = bound ? bound : WF_MAX(MAX_THREADS, main->block[2] > 1 ? WF_MAX_BLOCK_THREADS : 0);
   for (unsigned tries = 0; tries < MAX_TRIES && extent > main->block[axis]; ++tries) {
     wf_launch launch = *main;
-    launch.stops_at_overrun = launch.skips_moving_global = true;
-    launch.stops_at_long_loop = false;
-    if (!stretch_axis(&launch, axis, extent, room)) {
-      extent /= 2;
-      continue;
-    }
-    wf_arena scratch = {0};
-    wf_hazards found;
-    const wf_trace *trace =
-        wf_examine(survey, &scratch, wf_copy(survey->arena, &launch, sizeof launch), NULL, &found);
-    bool is_done = trace->ending == WF_END_DONE,
-         kept = is_done && !trace->broken_assumptions && suits(&found);
-    if (kept) wf_keep_sample(survey, trace, WF_PURPOSE_PATHS, &found);
-    bool blames_thread = trace->ending == WF_END_OVERRUN && trace->detail;
-    extent = kept ? 0 : blames_thread ? wf_coordinate(launch.block, trace->detail, axis) : extent / 2;
-    wf_arena_free(&scratch);
+    extent = stretch_axis(&launch, axis, extent, room) ? try_shape(survey, launch, axis) : extent / 2;
   }
+}
+
+void wf_add_larger_block(wf_survey *survey, const wf_launch *main, const wf_launch *small) {
+  wf_launch launch = *small;
+  memcpy(launch.block, main->block, sizeof launch.block);
+  unsigned axis = main->block[1] > 1;
+  for (unsigned tries = 0; tries < MAX_TRIES && launch.block[axis] > small->block[axis]; ++tries)
+    launch.block[axis] = try_shape(survey, launch, axis);
 }
 
 void wf_add_other_shapes(wf_survey *survey, const wf_launch *main) {

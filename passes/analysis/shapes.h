@@ -5,5 +5,7 @@
 #include "analysis/survey.h"
 
 void wf_add_other_shapes(wf_survey *survey, const wf_launch *main);
+// Repeats `small` in the largest block, up to the main one, that the kernel is meant for.
+void wf_add_larger_block(wf_survey *survey, const wf_launch *main, const wf_launch *small);
 
 #endif

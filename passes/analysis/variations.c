@@ -2,6 +2,7 @@
 
 #include "analysis/goals.h"
 #include "analysis/samples.h"
+#include "analysis/shapes.h"
 
 enum { MAX_WISH_LAUNCHES = 6, SMALL_SCALE = 5, MIDDLE_SCALE = 45, MIDDLE_POWER = 64, FAR_BLOCK = 37 };
 
@@ -63,10 +64,26 @@ static bool starves_first_rounds(const wf_survey *survey) {
   return false;
 }
 
+static uint32_t count_reached_on_chip(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  uint32_t count = 0;
+  WF_EACH (op, facts->program->ops)
+    count += wf_is_access((*op)->code) && survey->coverage.accessed[(*op)->id] &&
+             wf_may_point_into(facts, (*op)->args[WF_ADDRESS], WF_SPACE_SHARED);
+  return count;
+}
+
+// Two warps are enough, unless small inputs lead to accesses that the whole block has not yet made.
+static void add_small(wf_survey *survey, const wf_launch *main, wf_launch small) {
+  uint32_t before = count_reached_on_chip(survey);
+  wf_add_sample(survey, small, WF_PURPOSE_PATHS);
+  if (count_reached_on_chip(survey) > before) wf_add_larger_block(survey, main, &small);
+}
+
 static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependences *on) {
   if (starves_first_rounds(survey)) add_scaled(survey, main, MIDDLE_POWER * main->scale);
   wf_launch small = wf_with_small_block(survey, with_style(*main, WF_STYLE_SMALL, 1));
-  if (on->any & (WF_ON_INPUT | WF_ON_SHAPE)) wf_add_sample(survey, small, WF_PURPOSE_PATHS);
+  if (on->any & (WF_ON_INPUT | WF_ON_SHAPE)) add_small(survey, main, small);
   // Which buffer is used last depends on whether the count is odd.
   ++small.scale;
   if (on->any & WF_ON_ARGUMENT && survey->hints.ring && !survey->slice->has_counts)
