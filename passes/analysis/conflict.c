@@ -98,15 +98,15 @@ static bool all_equal(wf_touch touch, uint64_t value) {
   return true;
 }
 
-static void count_agreement(const wf_judge *judge, const wf_op *a, const wf_op *b) {
+static void count_agreement(wf_judge *judge, const wf_op *a, const wf_op *b) {
   const wf_facts *facts = judge->rules->slice->facts;
   if (!((wf_depends(facts, a->args[WF_VALUE]) | wf_depends(facts, b->args[WF_VALUE])) & WF_ON_DATA)) return;
-  uint64_t count = ++*wf_map_slot(judge->arena, &judge->trace->agreements, (uint64_t)a->id << 32 | b->id);
+  uint64_t count = ++*wf_map_slot(judge->arena, &judge->agreements, (uint64_t)a->id << 32 | b->id);
   if (count == 1) ++judge->trace->rare_agreements;
   if (count == MAX_ACCIDENTS + 1) --judge->trace->rare_agreements;
 }
 
-static agreement compare_values(const wf_judge *judge, wf_touch first, wf_touch second, wf_scope scope) {
+static agreement compare_values(wf_judge *judge, wf_touch first, wf_touch second, wf_scope scope) {
   const wf_event *a = first.event, *b = second.event;
   if (!writes(a) || !writes(b) || a->object != b->object) return DIFFERENT;
   bool aligned = a->bytes == b->bytes && wf_offset_at(a, first.first) == wf_offset_at(b, second.first);
@@ -154,7 +154,7 @@ static bool is_increment(const wf_op *store) {
   return false;
 }
 
-static void add_collision(const wf_judge *judge, wf_touch first, wf_touch second, uint32_t a, uint32_t b,
+static void add_collision(wf_judge *judge, wf_touch first, wf_touch second, uint32_t a, uint32_t b,
                           uint32_t traits) {
   wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, 0, false, 0};
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
@@ -166,7 +166,7 @@ static void add_collision(const wf_judge *judge, wf_touch first, wf_touch second
   wf_add_hazard(judge->arena, judge->hazards, &hazard);
 }
 
-void wf_judge_crowd(const wf_judge *judge, wf_touch touch, uint64_t slots) {
+void wf_judge_crowd(wf_judge *judge, wf_touch touch, uint64_t slots) {
   const wf_event *event = touch.event;
   if (touch.count < 2 || !writes(event) || event->flags & (WF_EVENT_STRONG | WF_EVENT_MBARRIER)) return;
   uint32_t other = 1;

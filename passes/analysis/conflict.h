@@ -21,6 +21,7 @@ typedef struct wf_judge {
   wf_event_pair pairs[WF_REMEMBERED_PAIRS];
   wf_map sightings; // how often two operations have shown a hazard
   uint64_t all_sightings;
+  wf_map agreements; // how often two stores have met and agreed on a value from memory
 } wf_judge;
 
 typedef enum wf_relation {
@@ -31,7 +32,7 @@ typedef enum wf_relation {
 // `sourced` says that the bytes were written before either.
 wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced);
 // For the threads of one touch against each other. `slots` is how many addresses a loaded index allows.
-void wf_judge_crowd(const wf_judge *judge, wf_touch touch, uint64_t slots);
+void wf_judge_crowd(wf_judge *judge, wf_touch touch, uint64_t slots);
 void wf_judge_lifetime(const wf_judge *judge, const wf_event *event);
 
 #endif

@@ -3,7 +3,6 @@
 #define WF_ANALYSIS_TRACE_H
 
 #include "analysis/view.h"
-#include "support/map.h"
 
 // Thread ids in rising order.
 typedef struct wf_threads {
@@ -155,8 +154,7 @@ typedef struct wf_trace {
   bool overflowed;          // a product of sizes did not fit 32 bits
   uint32_t first_double;    // the first thread of a warp that repeats an earlier warp's stores, or zero
   const wf_object *doubled; // by those stores
-  wf_map agreements;        // by pair of stores: how often they met and agreed on a value from memory
-  uint32_t rare_agreements; // the pairs for which that may have been an accident
+  uint32_t rare_agreements; // pairs of stores that agreed on data so seldom that it may be an accident
   uint64_t steps;
 } wf_trace;
 

@@ -64,7 +64,7 @@ static bool starves_first_rounds(const wf_survey *survey) {
   return false;
 }
 
-static uint32_t count_reached_on_chip(const wf_survey *survey) {
+static uint32_t count_reached_shared(const wf_survey *survey) {
   const wf_facts *facts = survey->slice->facts;
   uint32_t count = 0;
   WF_EACH (op, facts->program->ops)
@@ -75,9 +75,9 @@ static uint32_t count_reached_on_chip(const wf_survey *survey) {
 
 // Two warps are enough, unless small inputs lead to accesses that the whole block has not yet made.
 static void add_small(wf_survey *survey, const wf_launch *main, wf_launch small) {
-  uint32_t before = count_reached_on_chip(survey);
+  uint32_t before = count_reached_shared(survey);
   wf_add_sample(survey, small, WF_PURPOSE_PATHS);
-  if (count_reached_on_chip(survey) > before) wf_add_larger_block(survey, main, &small);
+  if (count_reached_shared(survey) > before) wf_add_larger_block(survey, main, &small);
 }
 
 static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependences *on) {

@@ -98,14 +98,17 @@ static bool add_value(reach *self, const wf_op *op, int64_t scale, unsigned dept
   return add_term(self, op, scale, bound_of(self, op, 0));
 }
 
+static uint32_t main_threads(const wf_planner *planner) {
+  return wf_volume(planner->plan->survey->samples.at[0].launch->block);
+}
+
 static bool find_reach(const wf_planner *planner, const wf_side *side, bool trusts_extents, reach *self) {
   const wf_uniformity *all = planner->terrain.all;
   const wf_op *op = side->op, *count = op->args[WF_COUNT];
   // Threads beyond the main launch would leave an array.
-  uint32_t sampled = wf_volume(planner->plan->survey->samples.at[0].launch->block);
   *self = (reach){.all = all,
                   .trusts_extents = trusts_extents,
-                  .threads = WF_MIN(sampled, wf_volume(all->launch.block)),
+                  .threads = WF_MIN(main_threads(planner), wf_volume(all->launch.block)),
                   .audience = &wf_audience_of(all, op->block)->threads,
                   .bytes = UNBOUNDED};
   if (op->code <= WF_OP_ATOMIC) self->bytes = (int64_t)op->number;
@@ -175,8 +178,7 @@ bool wf_stays_in_warp(const wf_planner *planner, const wf_hazard *hazard) {
   if (hazard->scope != WF_SCOPE_WARP || !hazard->first.op || !hazard->second.op) return false;
   if (hazard->traits & WF_TRAIT_RELAYED || hazard->first.object->space == WF_SPACE_TENSOR) return true;
   if (planner->plan->survey->shape_is_narrowed || !planner->terrain.all->shape_is_certain) return false;
-  bool saw_all_warps =
-      wf_volume(hazard->launch->block) >= wf_volume(planner->plan->survey->samples.at[0].launch->block);
+  bool saw_all_warps = wf_volume(hazard->launch->block) >= main_threads(planner);
   if (saw_all_warps && is_fully_sampled(planner, &hazard->first) &&
       is_fully_sampled(planner, &hazard->second))
     return true;
