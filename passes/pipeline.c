@@ -1,16 +1,17 @@
 // The passes, in order.
 #include "pipeline.h"
 
-#include "layout/launches.h"
-#include "layout/layout.h"
-#include "model/llvm.h"
-#include "model/lower.h"
-#include "model/source.h"
-#include "repair/emit.h"
+#include "dynamic/launches.h"
+#include "import/annotations.h"
+#include "import/lower.h"
+#include "import/source.h"
+#include "ir/llvm.h"
+#include "layout.h"
 #include "report/findings.h"
 #include "report/folder.h"
 #include "report/listing.h"
 #include "report/remarks.h"
+#include "rewrite/emit.h"
 
 typedef struct pipeline {
   wf_arena arena; // for what outlives a kernel's analysis

@@ -2,7 +2,7 @@
 #ifndef WF_ANALYSIS_ADDRESS_H
 #define WF_ANALYSIS_ADDRESS_H
 
-#include "analysis/facts.h"
+#include "analysis/points_to.h"
 
 // Contributes scale * factor * value.
 typedef struct wf_term {

@@ -2,7 +2,7 @@
 #ifndef WF_ANALYSIS_FLOW_H
 #define WF_ANALYSIS_FLOW_H
 
-#include "model/program.h"
+#include "ir/program.h"
 
 typedef struct wf_flow_node {
   wf_block *dominator;      // immediate; null for the entry

@@ -2,11 +2,6 @@
 
 enum { MAX_POLL_DISTANCE = 10, MAX_GUESS_DISTANCE = 3 };
 
-bool wf_spans_warps(const wf_op *op) {
-  return op->code == WF_OP_BARRIER || op->code == WF_OP_CLUSTER_ARRIVE || op->code == WF_OP_CLUSTER_WAIT ||
-         op->code == WF_OP_MBARRIER_ARRIVE || op->code == WF_OP_MBARRIER_TEST;
-}
-
 static bool leaves_loop(const wf_block *block) {
   WF_EACH (next, block->successors)
     if (!wf_loop_contains(block->loop, *next)) return true;

@@ -2,7 +2,7 @@
 #ifndef WF_ANALYSIS_SLICE_H
 #define WF_ANALYSIS_SLICE_H
 
-#include "analysis/facts.h"
+#include "analysis/points_to.h"
 
 typedef enum wf_part {
   WF_PART_RUNS = 1 << 0,
@@ -42,8 +42,5 @@ bool wf_keep_value(wf_slice *slice, const wf_op *store);
 static inline bool wf_has_part(const wf_slice *slice, const wf_op *op, wf_part part) {
   return op->id < slice->facts->count ? slice->parts[op->id] & part : part == WF_PART_RUNS;
 }
-
-// Whether an operation makes threads of different warps wait for each other, or lets them go on.
-bool wf_spans_warps(const wf_op *op);
 
 #endif

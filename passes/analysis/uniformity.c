@@ -1,6 +1,6 @@
 #include "analysis/uniformity.h"
 
-#include "analysis/patterns.h"
+#include "analysis/thread_values.h"
 #include "support/math.h"
 
 typedef struct analysis {

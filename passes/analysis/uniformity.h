@@ -3,8 +3,8 @@
 #ifndef WF_ANALYSIS_UNIFORMITY_H
 #define WF_ANALYSIS_UNIFORMITY_H
 
-#include "analysis/facts.h"
-#include "analysis/launch.h"
+#include "analysis/points_to.h"
+#include "machine/launch.h"
 
 // A value of level n is the same in each aligned group of 2^n threads.
 enum { WF_LEVEL_THREAD = 0, WF_LEVEL_WARP = 5, WF_LEVEL_BLOCK = 10, WF_LEVEL_CLUSTER = 11 };

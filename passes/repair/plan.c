@@ -2,7 +2,7 @@
 // shows hazards that others hid, repairs that did not help, and any that would hang.
 #include "repair/planner.h"
 
-#include "analysis/samples.h"
+#include "sample/samples.h"
 #include "support/math.h"
 
 enum { MAX_ROUNDS = 40, MAX_ATTEMPTS = 6 };

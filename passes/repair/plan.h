@@ -2,7 +2,7 @@
 #ifndef WF_REPAIR_PLAN_H
 #define WF_REPAIR_PLAN_H
 
-#include "analysis/survey.h"
+#include "sample/survey.h"
 #include "support/options.h"
 
 typedef enum wf_remedy {

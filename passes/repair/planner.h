@@ -2,7 +2,7 @@
 #ifndef WF_REPAIR_PLANNER_H
 #define WF_REPAIR_PLANNER_H
 
-#include "analysis/patterns.h"
+#include "analysis/thread_values.h"
 #include "repair/plan.h"
 
 // What is proven about places. It is worked out again when the hazards change.
@@ -30,7 +30,7 @@ typedef struct wf_planner {
   wf_map *warp_proofs; // by pair of accesses
 } wf_planner;
 
-// terrain.c
+// deadlock_safety.c
 // Returns false if the control flow is too large.
 bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards);
 // Whether a barrier for the whole block or cluster can stand here without holding up a signal or pairing
@@ -54,7 +54,7 @@ bool wf_in_opposite_arms(const wf_planner *planner, const wf_hazard *hazard);
 // The nearest place at or before `op` in its block, or null.
 const wf_op *wf_place_at(const wf_op *op);
 
-// draft.c
+// insertion.c
 wf_op *wf_draft_op(wf_planner *planner, wf_opcode code, unsigned variant, uint32_t flags);
 wf_op *wf_draft_constant(wf_planner *planner, uint64_t value);
 wf_op *wf_draft_special(wf_planner *planner, wf_special special);
@@ -103,7 +103,7 @@ wf_repair *wf_complete_cluster_barrier(wf_planner *planner, const wf_hazard *haz
 // Moves the arrival as early as it can go. Returns whether it moved.
 bool wf_hoist_arrival(wf_planner *planner, wf_repair *repair);
 
-// landing.c
+// mbarrier_wait.c
 wf_repair *wf_await_bulk_load(wf_planner *planner, const wf_hazard *hazard);
 
 // waits.c

@@ -4,7 +4,7 @@
 
 #include "support/math.h"
 
-enum { BARRIER_IDS = 16, ALL_IDS = (1 << BARRIER_IDS) - 1 };
+enum { ALL_IDS = (1 << WF_BARRIER_IDS) - 1 };
 
 // Consecutive whole warps, in groups that each have a barrier id of their own.
 typedef struct role {
@@ -28,7 +28,7 @@ static uint32_t ids_of(const wf_planner *planner, const wf_op *barrier) {
   const wf_thread_set *threads = &wf_audience_of(planner->terrain.all, barrier->block)->threads;
   uint32_t bits = ids ? 0 : ALL_IDS;
   for (uint32_t t = 0; ids && t < WF_MAX_BLOCK_THREADS; ++t)
-    if (wf_has_thread(threads, t)) bits |= 1U << ids[t] % BARRIER_IDS;
+    if (wf_has_thread(threads, t)) bits |= 1U << ids[t] % WF_BARRIER_IDS;
   return bits;
 }
 
@@ -52,7 +52,7 @@ static struct wf_barrier_ids *ids_in_use(wf_planner *planner) {
 
 // The lowest run of `count` free ids. Id 0 is left to barriers of the whole block.
 static int find_free_ids(const struct wf_barrier_ids *ids, uint32_t count) {
-  for (uint32_t id = 1; id + count <= BARRIER_IDS; ++id)
+  for (uint32_t id = 1; id + count <= WF_BARRIER_IDS; ++id)
     if (!(ids->used >> id & wf_low_mask(count))) return (int)id;
   return -1;
 }

@@ -1,8 +1,9 @@
 #include "report/findings.h"
 
-#include "model/source.h"
-#include "repair/intrinsics.h"
+#include "import/source.h"
+#include "import/working_copy.h"
 #include "report/sentences.h"
+#include "rewrite/intrinsics.h"
 #include "support/math.h"
 
 typedef struct writer {

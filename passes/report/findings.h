@@ -2,7 +2,7 @@
 #ifndef WF_REPORT_FINDINGS_H
 #define WF_REPORT_FINDINGS_H
 
-#include "model/outcome.h"
+#include "ir/outcome.h"
 #include "repair/plan.h"
 
 // The findings live in `arena`. With `only_checks`, a hazard that the plan mends is a warning all the same.

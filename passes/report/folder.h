@@ -2,7 +2,7 @@
 #ifndef WF_REPORT_FOLDER_H
 #define WF_REPORT_FOLDER_H
 
-#include "model/outcome.h"
+#include "ir/outcome.h"
 #include "support/options.h"
 
 // Writes the module's reports, if the options ask for them. A failure is an error of the compilation.

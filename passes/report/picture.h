@@ -2,7 +2,7 @@
 #ifndef WF_REPORT_PICTURE_H
 #define WF_REPORT_PICTURE_H
 
-#include "model/outcome.h"
+#include "ir/outcome.h"
 #include "report/text.h"
 
 void wf_add_picture(wf_text *page, const wf_footprint *footprint);

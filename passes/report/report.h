@@ -2,7 +2,7 @@
 #ifndef WF_REPORT_REPORT_H
 #define WF_REPORT_REPORT_H
 
-#include "model/outcome.h"
+#include "ir/outcome.h"
 #include "support/options.h"
 
 // What to tell a user whose module has no line information.

@@ -1,6 +1,6 @@
 #include "report/sentences.h"
 
-#include "model/source.h"
+#include "import/source.h"
 #include "support/math.h"
 
 #include <inttypes.h>

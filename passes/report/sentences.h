@@ -2,8 +2,8 @@
 #ifndef WF_REPORT_SENTENCES_H
 #define WF_REPORT_SENTENCES_H
 
-#include "analysis/hazard.h"
-#include "model/outcome.h"
+#include "detect/hazard.h"
+#include "ir/outcome.h"
 
 // Fills in all but the status and the repair. The message has no closing punctuation.
 wf_finding wf_describe_hazard(wf_arena *arena, const wf_program *program, const wf_hazard *hazard);

@@ -1,6 +1,6 @@
 // A libFuzzer target: reads any text as an inline-asm block, lowers it, and checks the operations that
 // result.
-#include "model/inline_ptx.h"
+#include "import/ptx/inline_ptx.h"
 
 #include "bridge/diagnostics.h"
 

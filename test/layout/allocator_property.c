@@ -1,7 +1,7 @@
 // Checks the allocator on seeded random lifetimes, against a byte-by-byte replay that shares none of its
 // code, and prints its distance from the peak of the live bytes.
 //   allocator_property [PROBLEMS]
-#include "layout/allocator.h"
+#include "pack/allocator.h"
 #include "support/math.h"
 
 #include <stdio.h>
@@ -11,7 +11,7 @@
 enum { MAX_BUFFERS = 16, STEPS = 24, MAX_SIZE = 4096, MAX_TOTAL = MAX_BUFFERS * (MAX_SIZE + 1024) };
 
 typedef struct sample {
-  wf_request requests[MAX_BUFFERS];
+  wf_buffer_shape requests[MAX_BUFFERS];
   uint32_t live[MAX_BUFFERS]; // a bit for each step
   bool conflicts[MAX_BUFFERS * MAX_BUFFERS];
   wf_packing_problem problem;
@@ -30,7 +30,7 @@ static void make_sample(sample *s, uint64_t seed) {
   for (uint32_t i = 0; i < count; ++i) {
     uint64_t alignment = 1ULL << (below(&state, 8) ? below(&state, 5) : 7 + below(&state, 4));
     uint64_t phase = alignment == 1024 ? 128ULL * below(&state, 8) : 0;
-    s->requests[i] = (wf_request){1 + below(&state, MAX_SIZE), alignment, phase};
+    s->requests[i] = (wf_buffer_shape){1 + below(&state, MAX_SIZE), alignment, phase};
     s->live[i] = random_span(&state);
     if (!below(&state, 4)) s->live[i] |= random_span(&state);
   }

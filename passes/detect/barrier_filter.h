@@ -1,0 +1,19 @@
+// What block barriers settle for whole events. In a correct kernel most reads have a barrier between them and
+// every write nearby, and need no look at their single threads and bytes.
+#ifndef WF_DETECT_BARRIER_FILTER_H
+#define WF_DETECT_BARRIER_FILTER_H
+
+#include "detect/areas.h"
+
+// Event A is ordered before event B if A's `over_at` is less than B's `settled`.
+typedef struct wf_outline {
+  wf_range reach;
+  uint32_t over_at, settled;
+  bool matters;     // it may be half of a hazard
+  bool is_abridged; // its loaded index is tried on the nearest rows only
+} wf_outline;
+
+// By event.
+wf_outline *wf_sieve_events(wf_arena *arena, const wf_trace *trace, const wf_areas *areas);
+
+#endif

@@ -1,0 +1,128 @@
+#include "import/annotations.h"
+
+#include "ir/llvm.h"
+#include "support/hardware.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FIRST_CLUSTER_ARCHITECTURE = 90, GUARD_ARGUMENT = 3 };
+
+// One entry of llvm.global.annotations.
+typedef struct annotation {
+  LLVMValueRef target, arguments;
+  const char *text;
+} annotation;
+
+static LLVMValueRef strip_casts(LLVMValueRef constant) {
+  while (constant && LLVMIsAConstantExpr(constant)) constant = LLVMGetOperand(constant, 0);
+  return constant;
+}
+
+static LLVMValueRef contents_of(LLVMValueRef pointer) {
+  LLVMValueRef global = LLVMIsAGlobalVariable(strip_casts(pointer));
+  return global ? LLVMGetInitializer(global) : NULL;
+}
+
+const char *wf_constant_string(LLVMValueRef pointer) {
+  LLVMValueRef contents = contents_of(pointer);
+  size_t length = 0;
+  if (!contents || !LLVMIsAConstantDataArray(contents) || !LLVMIsConstantString(contents)) return "";
+  const char *text = LLVMGetAsString(contents, &length);
+  return length && !text[length - 1] ? text : "";
+}
+
+static bool read_annotation(LLVMModuleRef module, unsigned index, annotation *result) {
+  LLVMValueRef list = contents_of(LLVMGetNamedGlobal(module, "llvm.global.annotations"));
+  LLVMValueRef entry = list ? LLVMGetAggregateElement(list, index) : NULL;
+  if (!entry || LLVMGetNumOperands(entry) < 5) return false;
+  *result = (annotation){.target = strip_casts(LLVMGetOperand(entry, 0)),
+                         .text = wf_constant_string(LLVMGetOperand(entry, 1)),
+                         .arguments = contents_of(LLVMGetOperand(entry, 4))};
+  return true;
+}
+
+static LLVMValueRef argument_of(const annotation *note, unsigned index) {
+  return note->arguments ? LLVMGetAggregateElement(note->arguments, index) : NULL;
+}
+
+static bool read_shape(const annotation *note, unsigned limit, unsigned shape[3]) {
+  unsigned extents[3];
+  uint64_t product = 1;
+  for (unsigned i = 0; i < 3; ++i) {
+    LLVMValueRef extent = argument_of(note, i);
+    extents[i] = extent && LLVMIsAConstantInt(extent) ? (unsigned)LLVMConstIntGetZExtValue(extent) : 0;
+    product *= extents[i];
+    if (!product || product > limit) return false;
+  }
+  memcpy(shape, extents, sizeof extents);
+  return true;
+}
+
+// Reads an attribute of the form "x[,y[,z]]" and returns the product, or zero.
+static unsigned read_attribute(LLVMValueRef kernel, const char *name, unsigned limit, unsigned shape[3]) {
+  const char *text = wf_string_attribute(kernel, name);
+  unsigned extents[3] = {1, 1, 1};
+  uint64_t product = text != NULL;
+  for (unsigned i = 0; text && i < 3; ++i) {
+    char *end = NULL;
+    extents[i] = (unsigned)strtoul(text, &end, 10);
+    product *= extents[i];
+    if (product > limit) return 0;
+    text = *end == ',' ? end + 1 : NULL;
+  }
+  if (product && shape) memcpy(shape, extents, sizeof extents);
+  return (unsigned)product;
+}
+
+static unsigned architecture_of(LLVMValueRef kernel) {
+  const char *cpu = wf_string_attribute(kernel, "target-cpu");
+  return cpu && wf_starts_with(cpu, "sm_") ? (unsigned)strtoul(cpu + 3, NULL, 10) : 0;
+}
+
+wf_annotations wf_read_annotations(LLVMValueRef kernel, const wf_options *options) {
+  wf_annotations result = {.architecture = architecture_of(kernel)};
+  memcpy(result.block, options->block, sizeof result.block);
+  read_attribute(kernel, "nvvm.reqntid", WF_MAX_BLOCK_THREADS, result.block);
+  read_attribute(kernel, "nvvm.cluster_dim", WF_MAX_BLOCKS, result.cluster);
+  result.max_threads = read_attribute(kernel, "nvvm.maxntid", WF_MAX_BLOCK_THREADS, NULL);
+  annotation note;
+  for (unsigned i = 0; read_annotation(LLVMGetGlobalParent(kernel), i, &note); ++i) {
+    if (note.target != kernel) continue;
+    result.skip |= strcmp(note.text, "warpfence.skip") == 0;
+    if (strcmp(note.text, "warpfence.block") == 0 && !read_shape(&note, WF_MAX_BLOCK_THREADS, result.block))
+      result.invalid = "WARPFENCE_BLOCK needs a shape of 1 to 1024 threads";
+    if (strcmp(note.text, "warpfence.cluster") != 0) continue;
+    if (!read_shape(&note, WF_MAX_BLOCKS, result.cluster))
+      result.invalid = "WARPFENCE_CLUSTER_DIMS needs a shape of 1 to 16 blocks";
+    else if (result.architecture < FIRST_CLUSTER_ARCHITECTURE)
+      result.invalid = "WARPFENCE_CLUSTER_DIMS needs sm_90 or later";
+  }
+  return result;
+}
+
+// The guard's only call stops a build that lacks the plugin.
+static void disarm(LLVMValueRef guard) {
+  if (!guard || !LLVMIsAFunction(guard) || LLVMIsDeclaration(guard)) return;
+  WF_EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(guard))
+    if (wf_callee_of(instruction) && !LLVMGetFirstUse(instruction)) {
+      LLVMInstructionEraseFromParent(instruction);
+      return;
+    }
+}
+
+bool wf_lower_cluster_dims(LLVMModuleRef module) {
+  bool changed = false;
+  annotation note;
+  for (unsigned i = 0; read_annotation(module, i, &note); ++i) {
+    if (strcmp(note.text, "warpfence.cluster") != 0 || !LLVMIsAFunction(note.target)) continue;
+    disarm(strip_casts(argument_of(&note, GUARD_ARGUMENT)));
+    changed = true;
+    unsigned shape[3];
+    if (!read_shape(&note, WF_MAX_BLOCKS, shape)) continue;
+    char value[40];
+    (void)snprintf(value, sizeof value, "%u,%u,%u", shape[0], shape[1], shape[2]);
+    LLVMAddTargetDependentFunctionAttr(note.target, "nvvm.cluster_dim", value);
+  }
+  return changed;
+}

@@ -1,0 +1,77 @@
+#include "import/source.h"
+
+#include "bridge/ir.h"
+#include "import/working_copy.h"
+#include "ir/llvm.h"
+
+#include <llvm-c/DebugInfo.h>
+
+const char *wf_readable_name(wf_arena *arena, LLVMValueRef global) {
+  char *text = wf_demangle(wf_name_of(global));
+  const char *name = wf_copy_string(arena, text, strlen(text));
+  free(text);
+  return name;
+}
+
+const char *wf_variable_name(wf_arena *arena, LLVMValueRef global) {
+  const char *name = wf_readable_name(arena, global), *colon = strrchr(name, ':');
+  return colon ? colon + 1 : name;
+}
+
+const char *wf_argument_name(wf_arena *arena, LLVMValueRef kernel, unsigned index) {
+  const char *name = wf_name_of(LLVMGetParam(kernel, index));
+  if (!*name) name = wf_debug_argument_name(kernel, index);
+  return *name ? wf_format(arena, "%s", name) : wf_format(arena, "argument %u", index + 1);
+}
+
+static wf_place place_in(wf_arena *arena, LLVMMetadataRef scope) {
+  wf_place place = {0};
+  LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+  if (!file) return place;
+  unsigned length = 0;
+  const char *text = LLVMDIFileGetFilename(file, &length);
+  place.file = wf_copy_string(arena, text, length);
+  text = LLVMDIFileGetDirectory(file, &length);
+  place.directory = wf_copy_string(arena, text, length);
+  return place;
+}
+
+wf_place wf_place_of_function(wf_arena *arena, LLVMValueRef function) {
+  LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+  wf_place place = subprogram ? place_in(arena, subprogram) : (wf_place){0};
+  if (place.file) place.line = LLVMDISubprogramGetLine(subprogram);
+  return place;
+}
+
+static wf_place place_of_instruction(wf_arena *arena, LLVMValueRef instruction) {
+  LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+  wf_place place = location ? place_in(arena, LLVMDILocationGetScope(location)) : (wf_place){0};
+  if (!place.file) return place;
+  place.line = LLVMDILocationGetLine(location);
+  place.column = LLVMDILocationGetColumn(location);
+  place.location = location;
+  return place;
+}
+
+// A function that does nothing but one call, atomic or asm statement says less than its caller's line.
+static bool is_in_wrapper(LLVMValueRef instruction) {
+  LLVMValueRef function = wf_function_of(instruction);
+  bool always_inlined =
+      LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, wf_attribute_kind("alwaysinline"));
+  return always_inlined && LLVMCountBasicBlocks(function) == 1 && !LLVMIsALoadInst(instruction) &&
+         !LLVMIsAStoreInst(instruction);
+}
+
+wf_place wf_place_of_op(wf_arena *arena, const wf_program *program, const wf_op *op) {
+  wf_origin origin = wf_origin_of(program->workshop, arena, op->tag);
+  for (uint32_t i = 0; i < origin.count; ++i) {
+    if (i + 1 < origin.count && is_in_wrapper(origin.at[i])) continue;
+    wf_place place = place_of_instruction(arena, origin.at[i]);
+    if (place.line) return place;
+  }
+  return (wf_place){0};
+}
+
+bool wf_same_statement(const wf_op *a, const wf_op *b) {
+  return a == b || (a->tag && b->tag && LLVMDILocationGetLine(a->tag) == LLVMDILocationGetLine(b->tag));
+}

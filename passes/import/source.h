@@ -1,0 +1,21 @@
+// Names and source positions for messages.
+#ifndef WF_IMPORT_SOURCE_H
+#define WF_IMPORT_SOURCE_H
+
+#include "ir/outcome.h"
+#include "ir/program.h"
+
+const char *wf_readable_name(wf_arena *arena, LLVMValueRef global);
+// Without the function or namespace that holds it.
+const char *wf_variable_name(wf_arena *arena, LLVMValueRef global);
+const char *wf_argument_name(wf_arena *arena, LLVMValueRef kernel, unsigned index);
+
+wf_place wf_place_of_function(wf_arena *arena, LLVMValueRef function);
+// Where an operation stands in the source. For one inside the toolkit's wrappers, such as atomicAdd, that is
+// the call to the wrapper.
+wf_place wf_place_of_op(wf_arena *arena, const wf_program *program, const wf_op *op);
+
+// Whether both come from one instruction of the user's.
+bool wf_same_statement(const wf_op *a, const wf_op *b);
+
+#endif

@@ -1,0 +1,45 @@
+#include "layout.h"
+
+#include "dynamic/formula_output.h"
+#include "dynamic/need.h"
+#include "pack/arrangement.h"
+#include "pack/capacity.h"
+#include "pack/packing.h"
+#include "rewrite/pool.h"
+
+static bool may_change(const wf_options *options) { return options->mode == WF_MODE_FIX && !options->print; }
+
+static void plan_need(wf_arena *arena, wf_symbolic *s, const wf_options *options, wf_outcome *outcome,
+                      wf_layout *layout) {
+  const wf_formula *need = wf_derive_need(s);
+  if (!need) return;
+  outcome->footprint.dynamic_need = wf_formula_text(arena, need);
+  const char *message = wf_format(arena, "%s needs %s bytes of dynamic shared memory", outcome->name,
+                                  outcome->footprint.dynamic_need);
+  WF_PUSH(arena, outcome->findings, (wf_finding){WF_RULE_DYNAMIC_SIZE, WF_STATUS_NOTE, .message = message});
+  if (may_change(options)) layout->need = wf_formula_steps(arena, need);
+}
+
+wf_layout wf_plan_layout(wf_arena *arena, wf_plan **plan, const wf_options *options, wf_outcome *outcome) {
+  const wf_facts *facts = (*plan)->survey->slice->facts;
+  wf_layout layout = {.kernel = facts->program->kernel};
+  if (options->layout == WF_LAYOUT_OFF || !(options->jobs & WF_JOB_LAYOUT)) return layout;
+  if (wf_set_is_empty(&facts->in_space[WF_SPACE_SHARED])) return layout;
+  wf_arena scratch = {0};
+  wf_symbolic *s = wf_symbolic_open(&scratch, facts);
+  if (wf_has_dynamic_memory(facts->program)) plan_need(arena, s, options, outcome, &layout);
+  wf_usage usage = wf_usage_of(s);
+  if (usage.variables.count)
+    layout.pool =
+        wf_plan_packing(&(wf_packing_task){arena, &usage, options, may_change(options), plan, outcome});
+  wf_arena_free(&scratch);
+  return layout;
+}
+
+bool wf_apply_layout(wf_arena *arena, const wf_layout *layout) {
+  if (layout->pool.size) wf_move_into_pool(arena, layout->kernel, &layout->pool);
+  const bool recorded =
+      layout->need.count &&
+      wf_write_record(arena, layout->kernel, wf_capacity_of(layout->kernel).architecture, &layout->need);
+  return recorded || layout->pool.size;
+}

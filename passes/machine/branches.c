@@ -1,0 +1,143 @@
+// Branches, and the cutting short of loops.
+#include "machine/scheduler.h"
+
+// A loop whose length the launch decides is cut short after these many iterations.
+enum {
+  TRIPS_STEADY = 2,
+  TRIPS_OUTER = 3,
+  TRIPS_TILES = 6, // enough to come back to an accumulator
+  TRIPS_PLAIN = 6,
+  TRIPS_SYNCHRONISING = 12,
+  TRIPS_PAIRED = 24,
+  TRIPS_FIXED_SYNCHRONISING = 72,
+  TRIPS_FIXED = 4100,
+  TRIPS_HURRIED = 3,
+  SMALL_PROGRAM = 1000,  // operations
+  HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
+};
+
+static uint32_t max_trips(const wf_scheduler *self, const wf_iteration *iteration) {
+  const wf_loop *loop = iteration->loop;
+  const wf_loop_kind *kind = wf_kind_of(self, loop);
+  if (kind->steady && !kind->paired) return TRIPS_STEADY;
+  bool affords_tiles = self->m.program->tensor_memory || self->m.facts->count < SMALL_PROGRAM;
+  if (kind->paired)
+    return !kind->open     ? UINT32_MAX
+           : !kind->nests  ? TRIPS_PAIRED * self->m.launch->patience
+           : affords_tiles ? TRIPS_TILES
+                           : TRIPS_OUTER;
+  uint64_t steps = self->m.trace->steps;
+  if (steps > 8ULL * HURRY_STEPS || steps - (kind->open ? 0 : iteration->start) > HURRY_STEPS)
+    return TRIPS_HURRIED;
+  if (!kind->open) return kind->synchronises ? TRIPS_FIXED_SYNCHRONISING : TRIPS_FIXED;
+  unsigned patience = self->m.launch->patience;
+  // A small launch is there to reach the last iteration, which often differs from the others.
+  bool small = self->m.launch->style == WF_STYLE_SMALL;
+  if (kind->nests && !(small && kind->synchronises && !loop->parent)) return patience * TRIPS_OUTER;
+  return patience * (kind->synchronises || small ? TRIPS_SYNCHRONISING : TRIPS_PLAIN);
+}
+
+static void enter(wf_scheduler *self, const wf_group *from, wf_threads threads, const wf_block *to) {
+  wf_machine *m = &self->m;
+  wf_group next = {.threads = threads, .block = to, .iteration = from->iteration};
+  while (next.iteration && !wf_loop_contains(next.iteration->loop, to))
+    next.iteration = next.iteration->outer;
+  next.must_leave = from->must_leave && next.iteration == from->iteration;
+  bool repeats = next.iteration && to->index <= from->block->index;
+  if (repeats && wf_kind_of(self, to->loop)->spins) {
+    next.stalled_at = m->progress + 1;
+  } else if (wf_is_header(to)) {
+    wf_iteration *iteration = WF_NEW(m->arena, wf_iteration);
+    *iteration = repeats ? *next.iteration : (wf_iteration){next.iteration, to->loop, 0, m->trace->steps};
+    iteration->count += repeats;
+    next.iteration = iteration;
+    if (repeats && iteration->count - 1 > max_trips(self, iteration) && from->must_leave) {
+      wf_retire(m, threads); // the loop has no exit
+      return;
+    }
+    next.must_leave = repeats && iteration->count - 1 > max_trips(self, iteration);
+  }
+  if (m->coverage) m->coverage->blocks[to->index].reached = true;
+  wf_step_phis(m, to, from->block, threads);
+  wf_enqueue(self, next);
+}
+
+static int exit_successor(const wf_block *block) {
+  for (uint32_t i = 0; block->loop && i < block->successors.count; ++i)
+    if (!wf_loop_contains(block->loop, block->successors.at[i])) return (int)i;
+  return -1;
+}
+
+static double gap_of(const wf_machine *m, const wf_op *condition, uint32_t thread) {
+  if (!wf_is_comparison(condition->code)) return 0;
+  return (double)wf_signed(wf_get(m, condition->args[0], thread) - wf_get(m, condition->args[1], thread),
+                           condition->variant);
+}
+
+static void cut_loop(wf_scheduler *self, const wf_group *g, const wf_op *condition) {
+  wf_machine *m = &self->m;
+  const wf_loop *loop = g->block->loop;
+  const wf_loop_kind *kind = wf_kind_of(self, loop);
+  m->trace->was_cut = true;
+  if (!kind->synchronises || (kind->steady && !kind->paired) || !(kind->open || m->slice->has_async)) return;
+  WF_EACH_THREAD (thread, g->threads) wf_add_note(m, WF_LOG_CUT, thread, (wf_note){.loop = loop});
+  if (!kind->open || (m->trace->long_exit && !kind->paired)) return;
+  double first = self->first_gaps[loop->id], gained = first - gap_of(m, condition, g->threads.at[0]);
+  m->trace->long_exit = g->block;
+  m->trace->long_trips = gained != 0 && first / gained >= 1
+                             ? (uint64_t)WF_MIN(first * g->iteration->count / gained, (double)INT64_MAX)
+                             : 0;
+  m->trace->long_limit = g->iteration->count;
+  if ((kind->paired && m->launch->stops_at_long_loop) || m->launch->wants_whole_loops)
+    wf_end(m, WF_END_LONG_LOOP, 0);
+}
+
+static void split(wf_scheduler *self, const wf_group *g, const wf_op *condition) {
+  wf_machine *m = &self->m;
+  m->trace->steps += g->threads.count;
+  for (uint32_t i = 0; i < g->block->successors.count; ++i) {
+    uint32_t count = 0;
+    if (m->registers[condition->id].varies)
+      WF_EACH_THREAD (thread, g->threads) count += wf_get(m, condition, thread) == i;
+    else
+      count = m->registers[condition->id].scalar == i ? g->threads.count : 0;
+    const wf_block *to = g->block->successors.at[i];
+    wf_goal *skip = m->coverage && g->iteration && (int)i == exit_successor(g->block) && !g->iteration->count
+                        ? &m->coverage->skips[g->block->loop->id]
+                        : NULL;
+    if (skip && count) skip->reached = true;
+    wf_goal *arm = m->coverage ? &m->coverage->blocks[to->index] : NULL;
+    if (arm && !count && !arm->reached) arm->came_late = true;
+    if (arm && count >= WF_MAX(g->threads.count / 4, 4)) arm->is_popular = true;
+    if (skip && !count) wf_make_wish(m, skip, condition, g->threads, i);
+    if (arm && !count) wf_make_wish(m, arm, condition, g->threads, i);
+    wf_threads taken = count == g->threads.count || !count ? g->threads : wf_new_threads(m, count);
+    if (!taken.count)
+      WF_EACH_THREAD (thread, g->threads)
+        if (wf_get(m, condition, thread) == i) taken.at[taken.count++] = (uint16_t)thread;
+    if (count) enter(self, g, taken, to);
+  }
+}
+
+static bool all_take(const wf_machine *m, const wf_group *g, const wf_op *condition, int successor) {
+  WF_EACH_THREAD (thread, g->threads)
+    if (wf_get(m, condition, thread) != (uint64_t)successor) return false;
+  return true;
+}
+
+void wf_take_branch(wf_scheduler *self, const wf_group *g, const wf_op *op) {
+  wf_machine *m = &self->m;
+  const wf_op *condition = op->args[WF_VALUE];
+  int out = g->iteration ? exit_successor(g->block) : -1;
+  if (!condition || !wf_has_part(m->slice, op, WF_PART_RUNS) || (g->must_leave && out < 0)) {
+    enter(self, g, g->threads, g->block->successors.at[wf_flow_of(&m->facts->flow, g->block)->to_exit]);
+  } else if (out >= 0 && (g->must_leave || g->iteration->count >= max_trips(self, g->iteration))) {
+    if (!wf_kind_of(self, g->block->loop)->spins && !all_take(m, g, condition, out))
+      cut_loop(self, g, condition);
+    enter(self, g, g->threads, g->block->successors.at[out]);
+  } else {
+    if (out >= 0 && !g->iteration->count)
+      self->first_gaps[g->block->loop->id] = gap_of(m, condition, g->threads.at[0]);
+    split(self, g, condition);
+  }
+}

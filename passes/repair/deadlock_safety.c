@@ -1,0 +1,226 @@
+// Where a new barrier could hang, or pair with the wrong one.
+#include "repair/planner.h"
+
+#include "sample/exploration.h"
+#include "support/math.h"
+
+static bool is_spin(const wf_slice *slice, const wf_block *block) {
+  return block->loop && slice->loops[block->loop->id].spins;
+}
+
+// Something that other threads wait for, or that waits for them.
+static bool involves_others(const wf_slice *slice, const wf_op *op) {
+  bool warp_wide = op->code == WF_OP_WAIT && op->variant >= WF_QUEUE_WGMMA;
+  return wf_spans_warps(op) || warp_wide || op->code == WF_OP_WARP_BARRIER || wf_is_exchange(op->code) ||
+         op->code == WF_OP_MATRIX || op->code == WF_OP_TILE || op->flags & WF_MAY_SYNCHRONISE ||
+         is_spin(slice, op->block);
+}
+
+static bool *find_kept(const wf_planner *planner, const wf_hazards *hazards) {
+  const wf_program *program = planner->program;
+  bool *kept = WF_NEW_ARRAY(planner->arena, bool, program->blocks.count);
+  WF_EACH (block, program->blocks)
+    WF_EACH (op, (*block)->ops) kept[(*block)->index] |= involves_others(planner->slice, *op);
+  WF_EACH (hazard, hazards->list)
+    if (hazard->lack == WF_LACK_EDGE || hazard->lack >= WF_LACK_START)
+      kept[hazard->from->block->index] = kept[hazard->until->block->index] = true;
+  wf_mark_reachable(program, kept, false);
+  return kept;
+}
+
+static bool is_block_barrier(const wf_op *op) {
+  bool drains = op->flags & WF_INSERTED && op->variant != WF_BARRIER_SYNC;
+  return (op->code == WF_OP_BARRIER && !op->args[WF_COUNT] && !drains) || op->flags & WF_MAY_SYNCHRONISE;
+}
+
+static bool is_cluster_barrier(const wf_op *op) {
+  return op->code == WF_OP_CLUSTER_ARRIVE || op->flags & WF_MAY_SYNCHRONISE;
+}
+
+typedef bool (*op_test)(const wf_op *op);
+
+// Whether all paths through the branch's region pass equally many barriers.
+static bool is_balanced(const wf_planner *planner, const wf_block *branch, const uint32_t *counts,
+                        uint32_t *passed) {
+  const wf_flow *flow = &planner->terrain.flow;
+  const wf_flow_node *node = wf_flow_of(flow, branch);
+  uint32_t total = 0, at_end = 0;
+  WF_EACH (block, node->region) {
+    if (counts[(*block)->index] && ((*block)->loop != branch->loop || node->left)) return false;
+    total += counts[(*block)->index];
+    passed[(*block)->index] = 0;
+  }
+  WF_EACH (next, branch->successors) passed[(*next)->index] = 1; // counts are kept plus one
+  for (uint32_t i = 0; total && i < node->region.count; ++i) {
+    const wf_block *block = node->region.at[i];
+    uint32_t count = passed[block->index] + counts[block->index];
+    WF_EACH (next, block->successors) {
+      uint32_t *known = *next == node->post_dominator ? &at_end : &passed[(*next)->index];
+      if (!wf_is_kept(flow, *next)) continue;
+      if (*known && *known != count) return false;
+      *known = count;
+    }
+  }
+  return true;
+}
+
+static bool *find_skippers(const wf_planner *planner, op_test is_barrier, unsigned level) {
+  const wf_program *program = planner->program;
+  const wf_uniformity *live = planner->terrain.live;
+  bool *skips = WF_NEW_ARRAY(planner->arena, bool, program->blocks.count);
+  uint32_t *counts = WF_NEW_ARRAY(planner->arena, uint32_t, program->blocks.count);
+  uint32_t *passed = WF_NEW_ARRAY(planner->arena, uint32_t, program->blocks.count);
+  bool *examined = WF_NEW_ARRAY(planner->arena, bool, program->blocks.count);
+  WF_EACH (block, program->blocks)
+    WF_EACH (op, (*block)->ops)
+      counts[(*block)->index] += is_barrier(*op) * ((*op)->code == WF_OP_UNKNOWN ? (*op)->id : 1);
+  WF_EACH (block, program->blocks) {
+    const wf_block *divider = counts[(*block)->index] ? wf_divider_of(live, *block, level) : NULL;
+    if (!divider || examined[divider->index]) continue;
+    examined[divider->index] = true;
+    if (is_balanced(planner, divider, counts, passed)) continue;
+    WF_EACH (next, divider->successors) skips[(*next)->index] = true;
+  }
+  wf_mark_reachable(program, skips, true);
+  return skips;
+}
+
+typedef bool (*start_test)(const wf_planner *planner, const wf_op *op);
+
+typedef struct spreading {
+  const wf_planner *planner;
+  start_test starts;
+  op_test ends;
+  bool forward;
+} spreading;
+
+// Carries the state through a block, and marks the places where it holds.
+static bool spread_in_block(const spreading *rule, const wf_block *block, bool state, bool *marks) {
+  for (uint32_t i = 0; i < block->ops.count; ++i) {
+    const wf_op *op = block->ops.at[rule->forward ? i : block->ops.count - 1 - i];
+    if (rule->forward) marks[op->id] = state;
+    state = (state && !rule->ends(op)) || rule->starts(rule->planner, op);
+    if (!rule->forward) marks[op->id] = state;
+  }
+  return state;
+}
+
+static bool *spread(spreading rule) {
+  const wf_planner *planner = rule.planner;
+  const wf_program *program = planner->program;
+  bool *marks = WF_NEW_ARRAY(planner->arena, bool, program->ops.count);
+  bool *entering = WF_NEW_ARRAY(planner->arena, bool, program->blocks.count);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (uint32_t i = 0; i < program->blocks.count; ++i) {
+      const wf_block *block = program->blocks.at[rule.forward ? i : program->blocks.count - 1 - i];
+      if (!spread_in_block(&rule, block, entering[block->index], marks)) continue;
+      WF_EACH (next, *(rule.forward ? &block->successors : &block->predecessors)) {
+        changed |= !entering[(*next)->index];
+        entering[(*next)->index] = true;
+      }
+    }
+  }
+  return marks;
+}
+
+static bool spins_on_global(const wf_planner *planner, const wf_op *op) {
+  return is_spin(planner->slice, op->block) && planner->slice->loops[op->block->loop->id].spins_on_global;
+}
+
+static bool signals_globally(const wf_planner *planner, const wf_op *op) {
+  return wf_has_part(planner->slice, op, WF_PART_SIGNALS) && wf_written_pointer(op) &&
+         !wf_may_point_into(planner->facts, wf_written_pointer(op), WF_SPACE_SHARED);
+}
+
+static bool is_named_barrier(const wf_op *op) {
+  return op->code == WF_OP_BARRIER && op->args[WF_COUNT] && !(op->flags & WF_INSERTED);
+}
+
+static bool is_wait(const wf_planner *planner, const wf_op *op) {
+  return op->code == WF_OP_MBARRIER_TEST || is_spin(planner->slice, op->block) ||
+         (is_named_barrier(op) && op->variant != WF_BARRIER_ARRIVE);
+}
+
+static bool is_signal(const wf_planner *planner, const wf_op *op) {
+  return is_named_barrier(op) || op->code == WF_OP_MBARRIER_ARRIVE || op->args[WF_MBARRIER] ||
+         (wf_has_part(planner->slice, op, WF_PART_SIGNALS) && wf_written_pointer(op));
+}
+
+static bool is_unsampled(const wf_planner *planner, const wf_op *op) {
+  // A run that finds its signal at once never takes the rest of the loop.
+  const wf_block *block = is_spin(planner->slice, op->block) ? op->block->loop->header : op->block;
+  return wf_is_unsampled(planner->plan->survey, block);
+}
+
+bool wf_is_unsampled_wait(const wf_planner *planner, const wf_op *op) {
+  return is_unsampled(planner, op) && is_wait(planner, op);
+}
+
+static bool is_unsampled_signal(const wf_planner *planner, const wf_op *op) {
+  return is_unsampled(planner, op) && is_signal(planner, op);
+}
+
+// The check of the repaired program finds a hang on any wait that it runs. It runs neither a wait for another
+// block, whose signal may depend on this block's, nor code that no sample reaches.
+static bool *find_held_signals(const wf_planner *planner) {
+  static const struct {
+    start_test wait, signal;
+  } UNCHECKED[] = {
+      {spins_on_global, signals_globally}, {wf_is_unsampled_wait, is_signal}, {is_wait, is_unsampled_signal}};
+  bool *held = WF_NEW_ARRAY(planner->arena, bool, planner->program->ops.count);
+  for (unsigned i = 0; i < WF_COUNT_OF(UNCHECKED); ++i) {
+    const bool *after = spread((spreading){planner, UNCHECKED[i].wait, is_block_barrier, true});
+    const bool *before = spread((spreading){planner, UNCHECKED[i].signal, is_block_barrier, false});
+    for (uint32_t id = 0; id < planner->program->ops.count; ++id) held[id] |= after[id] && before[id];
+  }
+  return held;
+}
+
+static bool arrives(const wf_planner *planner, const wf_op *op) {
+  (void)planner;
+  return op->code == WF_OP_CLUSTER_ARRIVE;
+}
+
+static bool waits(const wf_op *op) { return op->code == WF_OP_CLUSTER_WAIT; }
+
+// Other blocks may change global memory that this kernel updates atomically at any time.
+static wf_object_set find_unsettled(const wf_planner *planner) {
+  wf_object_set unsettled = planner->racy;
+  wf_set_merge(&unsettled, &planner->plan->survey->unchecked);
+  WF_EACH (op, planner->program->ops) {
+    if (signals_globally(planner, *op))
+      wf_set_merge(&unsettled, wf_pointees(planner->facts, wf_written_pointer(*op)));
+    if ((*op)->code == WF_OP_LOAD && wf_has_part(planner->slice, *op, WF_PART_SIGNALS))
+      wf_set_merge(&unsettled, wf_pointees(planner->facts, (*op)->args[WF_ADDRESS]));
+  }
+  return unsettled;
+}
+
+bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards) {
+  wf_terrain *terrain = &planner->terrain;
+  const wf_program *program = planner->program;
+  const wf_launch *sample = planner->plan->survey->samples.at[0].launch;
+  bool *kept = find_kept(planner, hazards);
+  if (!terrain->live || memcmp(kept, terrain->flow.kept, program->blocks.count) != 0) {
+    wf_object_set unsettled = find_unsettled(planner);
+    if (!wf_analyse_flow(planner->arena, program, kept, &terrain->flow)) return false;
+    terrain->live = wf_analyse_uniformity(planner->arena, planner->facts, &terrain->flow, sample, &unsettled);
+    if (!terrain->all)
+      terrain->all =
+          wf_analyse_uniformity(planner->arena, planner->facts, &planner->facts->flow, sample, &unsettled);
+  }
+  terrain->skips_block_barrier = find_skippers(planner, is_block_barrier, WF_LEVEL_BLOCK);
+  terrain->skips_cluster_barrier = find_skippers(planner, is_cluster_barrier, WF_LEVEL_CLUSTER);
+  terrain->holds_up_signal = find_held_signals(planner);
+  terrain->cluster_pending = spread((spreading){planner, arrives, waits, true});
+  return true;
+}
+
+bool wf_is_safe_to_wait(const wf_planner *planner, const wf_op *place, wf_remedy remedy) {
+  const wf_terrain *terrain = &planner->terrain;
+  if (is_spin(planner->slice, place->block) || terrain->holds_up_signal[place->id]) return false;
+  if (remedy >= WF_REMEDY_BLOCK_BARRIER && terrain->skips_block_barrier[place->block->index]) return false;
+  return remedy != WF_REMEDY_CLUSTER_BARRIER ||
+         (!terrain->skips_cluster_barrier[place->block->index] && !terrain->cluster_pending[place->id]);
+}

@@ -1,0 +1,107 @@
+#include "sample/exploration.h"
+
+#include "sample/goals.h"
+#include "sample/samples.h"
+#include "support/math.h"
+
+enum { MAX_FORCED_LAUNCHES = 5, MAX_DETOURS = 2, MAX_REDRAWS = 2, PATIENCE = 24 };
+
+// Whether `block` is in a loop whose condition stayed false for every input that was tried on it. Templates
+// leave such loops behind, as in `for (k = min(0, n); k > 0; --k)`.
+static bool never_iterates(const wf_survey *survey, const wf_block *header, const wf_block *block) {
+  if (!wf_is_header(header) || !wf_loop_contains(header->loop, block)) return false;
+  WF_EACH (next, header->successors) {
+    const wf_goal *goal = &survey->coverage.blocks[(*next)->index];
+    if (wf_loop_contains(header->loop, *next)) return goal->base && !goal->attempts && !goal->wish.op;
+  }
+  return false;
+}
+
+// The nearest dominator that some sample reached, or the block itself.
+static const wf_block *last_reached(const wf_survey *survey, const wf_block *block) {
+  while (block->index && !survey->coverage.blocks[block->index].reached)
+    block = wf_flow_of(&survey->slice->facts->flow, block)->dominator;
+  return block;
+}
+
+bool wf_is_unsampled(const wf_survey *survey, const wf_block *block) {
+  const wf_block *top = last_reached(survey, block);
+  return top != block && !never_iterates(survey, top, block);
+}
+
+static bool is_in_open_loop(const wf_slice *slice, const wf_block *block) {
+  for (const wf_loop *loop = block->loop; loop; loop = loop->parent)
+    if (slice->loops[loop->id].open) return true;
+  return false;
+}
+
+// Whether other inputs, or more iterations, could lead to a block that no sample reached.
+static bool could_be_reached(const wf_survey *survey, const wf_block *block, unsigned *reason) {
+  const wf_facts *facts = survey->slice->facts;
+  const wf_block *top = last_reached(survey, block);
+  *reason = top == block ? 0 : wf_depends(facts, wf_terminator(top));
+  if (!is_in_open_loop(survey->slice, top) || *reason & WF_ON_THREAD || survey->slice->has_counts)
+    *reason &= ~WF_ON_ITERATION;
+  return top == block || (*reason & (WF_ON_INPUT | WF_ON_ITERATION) && wf_is_unsampled(survey, block));
+}
+
+// An on-chip access, from block `first` on, that some launch could make and no sample did.
+static const wf_op *next_unexplored(const wf_survey *survey, uint32_t first, unsigned *reason) {
+  const wf_facts *facts = survey->slice->facts;
+  for (uint32_t i = first; i < facts->program->blocks.count; ++i)
+    WF_EACH (op, facts->program->blocks.at[i]->ops) {
+      if ((*op)->guard || !wf_has_part(survey->slice, *op, WF_PART_CHECKED) ||
+          survey->coverage.accessed[(*op)->id])
+        continue;
+      wf_object_set touched = wf_objects_touched(facts, *op);
+      bool elsewhere = wf_sets_meet(&touched, &facts->in_space[WF_SPACE_GLOBAL]) ||
+                       wf_sets_meet(&touched, &facts->in_space[WF_SPACE_PRIVATE]);
+      if (!elsewhere && could_be_reached(survey, (*op)->block, reason)) return *op;
+    }
+  return NULL;
+}
+
+static void add_forced(wf_survey *survey, const wf_launch *main, const wf_block *target) {
+  const wf_launch *forced = wf_force_paths(survey->arena, survey->slice, &survey->coverage, main, target);
+  if (forced) wf_add_sample(survey, *forced, WF_PURPOSE_PATHS);
+}
+
+// A repair in a guarded arm must not pass for one that orders what happens when the arm is skipped.
+static void add_detours(wf_survey *survey, const wf_launch *main) {
+  for (unsigned depth = 0; depth < MAX_DETOURS && survey->hazards.list.count; ++depth) {
+    const wf_launch *detour = wf_force_detours(survey->arena, survey->slice, main, depth);
+    if (detour) wf_add_sample(survey, *detour, WF_PURPOSE_PATHS);
+  }
+}
+
+// Sampled words are often small, so two of them are equal now and then.
+static void redraw_data(wf_survey *survey) {
+  for (unsigned i = 0; i < MAX_REDRAWS && survey->lucky; ++i) {
+    wf_launch redrawn = *survey->lucky;
+    redrawn.seed = wf_mix(redrawn.seed + 1);
+    survey->lucky = NULL;
+    wf_add_sample(survey, redrawn, WF_PURPOSE_PATHS);
+  }
+}
+
+void wf_explore_the_rest(wf_survey *survey, const wf_launch *main) {
+  unsigned reason = 0;
+  if (next_unexplored(survey, 0, &reason) && reason & WF_ON_ITERATION) {
+    wf_launch patient = wf_with_small_block(survey, *main);
+    patient.patience = PATIENCE;
+    wf_add_sample(survey, patient, WF_PURPOSE_PATHS);
+  }
+  add_forced(survey, main, NULL);
+  const wf_op *target = next_unexplored(survey, 0, &reason);
+  for (unsigned i = 0; target && i < MAX_FORCED_LAUNCHES; ++i) {
+    if (reason) add_forced(survey, main, target->block);
+    target = next_unexplored(survey, target->block->index + 1, &reason);
+  }
+  redraw_data(survey);
+  add_detours(survey, main);
+  target = next_unexplored(survey, 0, &reason);
+  if (target)
+    wf_add_survey_fault(survey, &survey->doubts, target,
+                        reason ? "no launch was found that reaches this access"
+                               : "no launch was found in which this access stays inside its object");
+}

@@ -1,0 +1,12 @@
+// The last resort for accesses that no launch has made: longer loops, then forced branches, then a doubt.
+#ifndef WF_SAMPLE_EXPLORATION_H
+#define WF_SAMPLE_EXPLORATION_H
+
+#include "sample/survey.h"
+
+void wf_explore_the_rest(wf_survey *survey, const wf_launch *main);
+
+// Whether no sample reached the block, short of its being in a loop that never iterates.
+bool wf_is_unsampled(const wf_survey *survey, const wf_block *block);
+
+#endif

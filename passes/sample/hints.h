@@ -1,0 +1,18 @@
+// What a kernel's index arithmetic says about the launches that it is meant for.
+#ifndef WF_SAMPLE_HINTS_H
+#define WF_SAMPLE_HINTS_H
+
+#include "analysis/slice.h"
+
+typedef struct wf_hints {
+  unsigned limits[3]; // of the block
+  bool powers_of_two; // an argument serves as a mask, a divisor or the end of a doubling loop
+  bool counts_tiles;  // an input is divided by a tile's size
+  const wf_op *flag;  // an argument that is compared with a truth value, or null
+  bool shifts;        // an argument is a shift count
+  unsigned ring;      // the most buffers that a loop counter picks one of, or zero
+} wf_hints;
+
+wf_hints wf_find_hints(const wf_slice *slice);
+
+#endif

@@ -1,0 +1,304 @@
+#include "sample/main_launch.h"
+
+#include "sample/demotion.h"
+#include "sample/samples.h"
+#include "support/math.h"
+
+enum {
+  MAX_TRIES = 96,
+  MAX_SHORTENINGS = 12,
+  MAX_ASSUMPTIONS = 8,
+  ITEMS_PER_THREAD = 4, // of the large inputs
+  MIN_SCALE = 256,
+  PIPELINE_SCALE = 1 << 14, // enough for any ring to wrap
+  RING_PER_PATIENCE = 6,
+  MIN_PADDED_WIDTH = 8,
+  MAX_LOSS = 3, // how many times more threads a cut along x must keep, to be chosen over one along y
+};
+
+static const unsigned CLUSTERS[][3] = {{2, 1, 1}, {1, 1, 1}, {4, 1, 1}, {1, 2, 1}, {2, 2, 1}, {8, 1, 1},
+                                       {4, 2, 1}, {2, 4, 1}, {1, 4, 1}, {4, 4, 1}, {16, 1, 1}};
+
+typedef struct search {
+  wf_survey *survey;
+  const wf_program *program;
+  wf_launch launch;
+  unsigned limits[3]; // of the block
+  unsigned cluster;   // index into CLUSTERS
+  unsigned shortenings, assumptions;
+  bool counts_up; // trying ever larger blocks, since the barriers' counts say how many threads there are
+  unsigned last_good, best_reach;
+  unsigned smallest; // a block that suits the counts, while larger ones are tried; else zero
+} search;
+
+// A tile's sides are often a power of two, with padding or a halo added.
+static unsigned without_padding(unsigned extent) {
+  unsigned power = 1U << (31 - __builtin_clz(extent));
+  return power >= MIN_PADDED_WIDTH && extent - power <= power / 4 ? power : extent;
+}
+
+static void fit_block(search *self) {
+  const wf_annotations *stated = &self->program->annotations;
+  unsigned room = stated->max_threads ? stated->max_threads : WF_MAX_BLOCK_THREADS;
+  bool flat = self->limits[1] == 1 && self->limits[2] == 1;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    unsigned usual = flat ? WF_MAX_BLOCK_THREADS : axis == 1 && self->limits[2] > 1 ? 8 : WF_WARP_SIZE;
+    unsigned extent = WF_MIN(WF_MIN(usual, self->limits[axis]), room);
+    if (!flat) extent = without_padding(extent);
+    self->launch.block[axis] = stated->block[0] ? stated->block[axis] : extent;
+    room /= extent;
+  }
+  bool pipelined = false;
+  WF_EACH (loop, self->program->loops) pipelined |= self->survey->slice->loops[(*loop)->id].paired;
+  self->launch.scale =
+      pipelined ? PIPELINE_SCALE : WF_MAX(ITEMS_PER_THREAD * wf_volume(self->launch.block), MIN_SCALE);
+}
+
+// `axes` are those that the fault is known to depend on, or zero.
+static bool exclude_thread(search *self, uint32_t thread, unsigned axes) {
+  const unsigned *block = self->launch.block;
+  unsigned axis = thread >= block[0] * block[1] ? 2 : thread >= block[0];
+  unsigned extent = wf_coordinate(block, thread, axis);
+  // A thread at the end of an early row is too far along that row.
+  if (axis == 1 && axes != 1U << 1 && thread % block[0] * block[1] > MAX_LOSS * extent * block[0]) {
+    axis = 0;
+    extent = thread % block[0];
+  }
+  if (!thread) { // it is the block's size that is too large
+    axis = block[1] > block[0] / 2;
+    extent = block[axis] / 2;
+  }
+  if (!extent) return false;
+  // What ruled out further rows may not hold for narrower ones.
+  if (!axis && block[1] > 1) memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
+  self->limits[axis] = extent;
+  self->counts_up = false;
+  fit_block(self);
+  return true;
+}
+
+// A cluster barrier alone is no sign of a second block, but a global atomic may hand each block a ticket.
+static bool expects_other_blocks(const search *self) {
+  const wf_slice *slice = self->survey->slice;
+  WF_EACH (op, self->program->ops)
+    if ((*op)->code == WF_OP_ATOMIC &&
+        wf_may_point_into(slice->facts, (*op)->args[WF_ADDRESS], WF_SPACE_GLOBAL))
+      return true;
+  return slice->knows_peers || wf_grid_axis(self->program) < 3;
+}
+
+// A cluster extends only along axes on which the kernel can tell its blocks apart.
+static bool suits_kernel(const search *self, const unsigned *cluster) {
+  unsigned axis = wf_grid_axis(self->program);
+  if (!self->survey->slice->knows_peers && axis == 1) return cluster[0] == 1 && cluster[1] > 1;
+  if (!self->survey->slice->knows_peers && axis == 2) return wf_volume(cluster) == 1;
+  return cluster[1] == 1 || wf_reads_special(self->program, WF_RANK_Y) ||
+         wf_reads_special(self->program, WF_CLUSTER_SIZE_Y);
+}
+
+static bool fit_cluster(search *self, unsigned first, uint32_t rank) {
+  if (!self->launch.clustered || self->program->annotations.cluster[0] || !expects_other_blocks(self))
+    return false;
+  for (self->cluster = first; self->cluster < WF_COUNT_OF(CLUSTERS); ++self->cluster) {
+    const unsigned *shape = CLUSTERS[self->cluster];
+    if (wf_volume(shape) <= rank || !suits_kernel(self, shape)) continue;
+    memcpy(self->launch.blocks, shape, sizeof self->launch.blocks);
+    return true;
+  }
+  return false;
+}
+
+static bool set_threads(search *self, unsigned threads) {
+  if (self->survey->shape_is_known || self->launch.block[1] * self->launch.block[2] > 1) return false;
+  if (!threads || threads > WF_MAX_BLOCK_THREADS) return false;
+  self->limits[0] = threads;
+  fit_block(self);
+  return true;
+}
+
+// Counts that do not add up may be the fault of the cluster or of the block.
+static bool try_other_size(search *self) {
+  if (fit_cluster(self, self->cluster + 1, 0)) return true;
+  fit_cluster(self, 0, 0);
+  unsigned threads = self->launch.block[0];
+  if (self->counts_up && set_threads(self, threads + WF_WARP_SIZE)) return true;
+  if (self->counts_up && self->last_good) {
+    self->counts_up = false;
+    return set_threads(self, self->last_good);
+  }
+  return !self->counts_up && self->survey->slice->has_counts &&
+         set_threads(self, (threads - 1) / WF_WARP_SIZE * WF_WARP_SIZE);
+}
+
+static void shorten(search *self, const wf_trace *trace) {
+  const wf_launch *shorter =
+      ++self->shortenings < MAX_SHORTENINGS ? wf_shorten_loop(self->survey, trace) : NULL;
+  if (shorter) self->launch = *shorter;
+  self->launch.stops_at_long_loop = shorter != NULL;
+}
+
+static void meet_assumption(search *self) {
+  wf_goal *goal = &self->survey->coverage.assumption;
+  const wf_op *input = goal->wish.op;
+  goal->wanted = ++self->assumptions < MAX_ASSUMPTIONS;
+  if (input->code != WF_OP_SPECIAL || input->variant > WF_BLOCK_SIZE_Z) {
+    self->launch = wf_with_setting(self->survey->arena, &self->launch, input, goal->wish.value);
+    return;
+  }
+  self->limits[input->variant - WF_BLOCK_SIZE_X] = (unsigned)WF_MAX(goal->wish.value, 1);
+  self->counts_up = false;
+  fit_block(self);
+}
+
+// A larger block is worth trying while some role has had no thread.
+static bool wants_more_threads(search *self) {
+  const wf_slice *slice = self->survey->slice;
+  unsigned missing = 0, reach = 0;
+  WF_EACH (block, self->program->blocks) {
+    bool reached = self->survey->coverage.blocks[(*block)->index].reached;
+    const wf_block *above = wf_flow_of(&slice->facts->flow, *block)->dominator;
+    reach += reached;
+    missing += !reached && above && self->survey->coverage.blocks[above->index].reached &&
+               wf_depends(slice->facts, wf_terminator(above)) == WF_ON_THREAD &&
+               slice->live_blocks[above->index];
+  }
+  if (reach > self->best_reach) self->last_good = self->launch.block[0];
+  self->best_reach = WF_MAX(self->best_reach, reach);
+  if (missing && set_threads(self, self->launch.block[0] + WF_WARP_SIZE)) return true;
+  self->counts_up = false;
+  return self->last_good != self->launch.block[0] && set_threads(self, self->last_good);
+}
+
+// A count such as an mbarrier's one arrival suits any block, and then the arrays say how large it is.
+static bool stretch(search *self) {
+  self->smallest = self->launch.block[0];
+  return self->smallest < self->survey->hints.limits[0] && set_threads(self, self->survey->hints.limits[0]);
+}
+
+// One lane of two warps meets where an array that is carved from dynamic memory runs into the next.
+static uint32_t overrunning_thread(const search *self, const wf_hazard *hazard) {
+  uint32_t a = wf_local_thread(hazard, &hazard->first), b = wf_local_thread(hazard, &hazard->second);
+  bool is_even = hazard->scope == WF_SCOPE_BLOCK && hazard->traits & WF_TRAIT_TWO_ARRAYS &&
+                 !(hazard->traits & (WF_TRAIT_UNEVEN | WF_TRAIT_POSSIBLE));
+  return hazard->first.object->dynamic && is_even && !WF_MIN(a, b) && (a + b) % WF_WARP_SIZE == 0 &&
+                 a + b >= self->smallest
+             ? a + b
+             : wf_excess_thread(self->survey, hazard);
+}
+
+static bool learn_from_stretch(search *self, const wf_trace *trace, const wf_hazards *hazards) {
+  uint32_t excess = trace->ending == WF_END_OVERRUN ? trace->detail
+                    : trace->ending == WF_END_DONE  ? UINT32_MAX
+                                                    : 0;
+  WF_EACH (hazard, hazards->list) {
+    uint32_t thread = overrunning_thread(self, hazard);
+    if (thread) excess = WF_MIN(excess, thread);
+  }
+  if (excess == UINT32_MAX) return false;
+  if (excess > self->smallest) return exclude_thread(self, excess, 0);
+  set_threads(self, self->smallest);
+  self->smallest = 0;
+  return true;
+}
+
+static void doubt_larger_blocks(search *self, const wf_hazard *hazard, uint32_t threads, const char *habit) {
+  self->survey->shape_is_narrowed = true;
+  const char *text =
+      wf_format(self->survey->arena,
+                "this access races in a block of more than %u threads, which would also %s", threads, habit);
+  wf_add_survey_fault(self->survey, &self->survey->doubts, hazard->second.op, text);
+}
+
+// Hazards among threads that only repeat others' work say that the block is too large.
+static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazards *hazards) {
+  bool is_free =
+      !self->survey->shape_is_known && !self->program->annotations.max_threads && self->launch.block[1] == 1;
+  if (!is_free || !trace->first_double || !hazards->list.count) return false;
+  WF_EACH (hazard, hazards->list)
+    if (hazard->first.object != trace->doubled || hazard->scope != WF_SCOPE_BLOCK) return false;
+  doubt_larger_blocks(self, &hazards->list.at[0], trace->first_double, "store some values twice");
+  return exclude_thread(self, trace->first_double, 0);
+}
+
+static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
+  const wf_hazard *tightest = NULL;
+  uint32_t excess = UINT32_MAX;
+  WF_EACH (hazard, hazards->list) {
+    uint32_t thread = wf_excess_thread(self->survey, hazard);
+    if (!thread || thread >= excess) continue;
+    tightest = hazard;
+    excess = thread;
+  }
+  if (!tightest) return self->counts_up && (wants_more_threads(self) || stretch(self));
+  if (tightest->traits & WF_TRAIT_SELF && self->launch.block[1] == 1) {
+    wf_add_hazard(self->survey->arena, &self->survey->hazards, tightest);
+    self->survey->shape_is_narrowed = true;
+  }
+  // Clearing an array and then filling a part of it looks just like filling two arrays.
+  if (wf_overwrites_clearing(tightest) && !(tightest->traits & WF_TRAIT_TWO_ARRAYS) &&
+      self->launch.block[1] == 1)
+    doubt_larger_blocks(self, tightest, excess, "clear the same bytes");
+  return exclude_thread(self, excess, 0);
+}
+
+// Returns whether there is another launch to try.
+static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards) {
+  if (self->smallest && trace->ending != WF_END_LONG_LOOP) return learn_from_stretch(self, trace, hazards);
+  bool has_next = false;
+  switch (trace->ending) {
+  case WF_END_DONE: return learn_from_hazards(self, hazards) || exclude_doubles(self, trace, hazards);
+  case WF_END_LIMIT: return false;
+  case WF_END_LONG_LOOP: shorten(self, trace); return true;
+  case WF_END_ASSUMPTION: meet_assumption(self); return true;
+  case WF_END_RANK: has_next = fit_cluster(self, self->cluster + 1, trace->detail); break;
+  case WF_END_OVERRUN: has_next = exclude_thread(self, trace->detail, trace->overrun_axes); break;
+  default: has_next = try_other_size(self);
+  }
+  if (has_next || !self->launch.stops_at_overrun) return has_next;
+  // No shape fits, so the kernel is taken as it comes.
+  self->launch.stops_at_overrun = self->counts_up = false;
+  if (trace->ending != WF_END_OVERRUN) set_threads(self, WF_MAX_BLOCK_THREADS);
+  return true;
+}
+
+static void begin(search *self) {
+  const wf_slice *slice = self->survey->slice;
+  const wf_annotations *stated = &self->program->annotations;
+  self->launch = (wf_launch){.blocks = {1, 1, 1},
+                             .clustered = slice->uses_cluster,
+                             .stops_at_overrun = !self->survey->shape_is_known,
+                             .powers_of_two = self->survey->hints.powers_of_two,
+                             .flag = self->survey->hints.flag,
+                             .patience = 1 + self->survey->hints.ring / RING_PER_PATIENCE,
+                             .stops_at_long_loop = true};
+  if (stated->cluster[0]) memcpy(self->launch.blocks, stated->cluster, sizeof self->launch.blocks);
+  fit_cluster(self, 0, 0);
+  memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
+  fit_block(self);
+  self->counts_up = slice->has_counts && !stated->max_threads && set_threads(self, 2 * WF_WARP_SIZE);
+  self->survey->coverage.assumption.wanted = true;
+}
+
+static void forget_coverage(wf_survey *survey, const wf_program *program) {
+  memset(survey->coverage.accessed, 0, survey->slice->facts->count);
+  for (uint32_t i = 0; i < program->blocks.count; ++i)
+    survey->coverage.blocks[i] = (wf_goal){.wanted = survey->coverage.blocks[i].wanted};
+  for (uint32_t i = 0; i < program->loops.count; ++i)
+    survey->coverage.skips[i] = (wf_goal){.wanted = survey->coverage.skips[i].wanted};
+}
+
+wf_trace *wf_find_main_launch(wf_survey *survey, wf_arena *scratch, wf_hazards *hazards) {
+  search self = {.survey = survey, .program = survey->slice->facts->program};
+  begin(&self);
+  for (unsigned tries = 1;; ++tries) {
+    wf_arena_free(scratch);
+    forget_coverage(survey, self.program);
+    const wf_launch *launch = wf_copy(survey->arena, &self.launch, sizeof self.launch);
+    wf_trace *trace = wf_examine(survey, scratch, launch, &survey->coverage, hazards);
+    if (tries == MAX_TRIES || !learn(&self, trace, hazards)) {
+      survey->coverage.assumption.wanted = false;
+      memcpy(survey->limits, self.limits, sizeof survey->limits);
+      return trace;
+    }
+  }
+}

@@ -1,0 +1,141 @@
+#include "sample/samples.h"
+
+#include "analysis/address.h"
+#include "sample/demotion.h"
+#include "support/math.h"
+
+enum { SMALL_BLOCK = 64, MAX_RETRIES = 8, BLIND_FACTOR = 8 };
+
+wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch) {
+  bool free = !survey->shape_is_known && !survey->slice->has_counts &&
+              !survey->slice->facts->program->annotations.max_threads;
+  if (free && launch.block[1] == 1) launch.block[0] = WF_MIN(launch.block[0], SMALL_BLOCK);
+  if (free && launch.block[1] > 1 && launch.block[0] == WF_WARP_SIZE)
+    launch.block[1] = WF_MIN(launch.block[1], 4);
+  return launch;
+}
+
+// Two stores are no hazard if they store one value. Values are computed only once that matters.
+static bool asks_for_values(wf_survey *survey, const wf_hazards *hazards) {
+  bool grown = false;
+  WF_EACH (hazard, hazards->list) {
+    bool moot = hazard->first.object->space == WF_SPACE_GLOBAL && hazard->traits & WF_TRAIT_SELF &&
+                wf_depends(survey->slice->facts, hazard->first.address) & (WF_ON_ARGUMENT | WF_ON_DATA);
+    if (!(hazard->traits & WF_TRAIT_VALUES_UNKNOWN) || moot) continue;
+    grown |= wf_keep_value(survey->slice, hazard->first.op);
+    grown |= wf_keep_value(survey->slice, hazard->second.op);
+  }
+  return grown;
+}
+
+wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *launch, wf_coverage *coverage,
+                     wf_hazards *hazards) {
+  for (;;) {
+    uint64_t left = WF_MAX_STEPS - WF_MIN(survey->steps, WF_MAX_STEPS);
+    wf_trace *trace = wf_run(scratch, survey->slice, launch, coverage, WF_MIN(left, WF_MAX_RUN_STEPS));
+    *hazards = (wf_hazards){0};
+    if (trace->ending == WF_END_DONE &&
+        !wf_detect_hazards(scratch, &survey->rules, trace, survey->pool_offsets,
+                           WF_MIN(left, 2ULL * WF_MAX_RUN_STEPS), hazards))
+      trace->ending = WF_END_LIMIT;
+    survey->steps += trace->steps;
+    if (trace->ending != WF_END_DONE || !asks_for_values(survey, hazards)) return trace;
+    wf_arena_free(scratch);
+  }
+}
+
+void wf_add_survey_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, const char *text) {
+  WF_EACH (known, *faults)
+    if (known->op == op) return;
+  WF_PUSH(survey->arena, *faults, (wf_fault){op, wf_format(survey->arena, "%s", text)});
+}
+
+bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose, const wf_hazards *found) {
+  wf_launch *launch = wf_copy(survey->arena, trace->launch, sizeof *launch);
+  launch->stops_at_overrun = launch->stops_at_long_loop = launch->wants_whole_loops = false;
+  WF_PUSH(survey->arena, survey->samples,
+          (wf_sample){launch, purpose, found->list.count != 0, trace->nudges});
+  if (trace->rare_agreements && purpose <= WF_PURPOSE_PATHS) survey->lucky = launch;
+  WF_EACH (fault, trace->faults)
+    if (!launch->forced_blocks) wf_add_survey_fault(survey, &survey->faults, fault->op, fault->text);
+  return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
+}
+
+wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace) {
+  wf_launch shorter = *trace->launch;
+  uint64_t target = trace->long_limit > BLIND_FACTOR ? trace->long_limit / 2 - 1 : trace->long_limit - 1;
+  uint64_t trips = trace->long_trips > target ? trace->long_trips : BLIND_FACTOR * target;
+  bool changed = false;
+  wf_ops inputs = wf_inputs_of(survey->arena, survey->slice->facts, wf_terminator(trace->long_exit));
+  WF_EACH (input, inputs) {
+    if ((*input)->code == WF_OP_SPECIAL || (*input)->flags & WF_REAL) continue;
+    const wf_setting *setting = wf_find_setting(&shorter, *input);
+    uint64_t value = setting ? setting->value : wf_default_input(&shorter, *input, (*input)->number);
+    uint64_t scaled = WF_MAX((uint64_t)((double)value * (double)target / (double)trips), 1);
+    if (shorter.powers_of_two && !survey->slice->loops[trace->long_exit->loop->id].paired)
+      scaled = 1ULL << (63 - __builtin_clzll(scaled));
+    changed |= scaled < value;
+    if (scaled < value) shorter = wf_with_setting(survey->arena, &shorter, *input, scaled);
+  }
+  return changed ? wf_copy(survey->arena, &shorter, sizeof shorter) : NULL;
+}
+
+// Conflicts in global memory are the main launch's to find, unless it never came to a store between barriers.
+static bool has_unseen_global_store(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  WF_EACH (op, facts->program->ops) {
+    const wf_loop *loop = (*op)->code == WF_OP_STORE ? (*op)->block->loop : NULL;
+    if (loop && survey->slice->loops[loop->id].synchronises &&
+        !survey->coverage.blocks[loop->last->index].reached &&
+        wf_has_part(survey->slice, *op, WF_PART_CHECKED) &&
+        wf_may_point_into(facts, (*op)->args[WF_ADDRESS], WF_SPACE_GLOBAL))
+      return true;
+  }
+  return false;
+}
+
+void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) {
+  wf_arena scratch = {0};
+  wf_hazards found;
+  bool *accessed = wf_copy(&scratch, survey->coverage.accessed, survey->slice->facts->count);
+  launch.stops_at_overrun = false;
+  launch.skips_moving_global = purpose == WF_PURPOSE_PATHS && !has_unseen_global_store(survey);
+  const wf_launch *next = wf_copy(survey->arena, &launch, sizeof launch);
+  wf_coverage *coverage = purpose == WF_PURPOSE_PATHS ? &survey->coverage : NULL;
+  wf_arena traces = {0};
+  bool kept = false;
+  for (unsigned tries = 0; next && tries < MAX_RETRIES; ++tries) {
+    const wf_trace *trace = wf_examine(survey, &traces, next, coverage, &found);
+    kept = trace->ending == WF_END_DONE && trace->broken_assumptions <= survey->broken_assumptions;
+    if (kept) wf_keep_sample(survey, trace, purpose, &found);
+    if (trace->ending == WF_END_LIMIT)
+      wf_add_survey_fault(survey, &survey->doubts, NULL, "a launch exceeds the step limit");
+    next = trace->ending == WF_END_LONG_LOOP ? wf_shorten_loop(survey, trace) : NULL;
+    wf_arena_free(&traces);
+  }
+  if (!kept) memcpy(survey->coverage.accessed, accessed, survey->slice->facts->count);
+  wf_arena_free(&scratch);
+}
+
+wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards) {
+  wf_recheck result = WF_RECHECK_DONE;
+  *hazards = (wf_hazards){0};
+  WF_EACH (sample, survey->samples) {
+    if (sample->purpose == WF_PURPOSE_GRID || result != WF_RECHECK_DONE) continue;
+    wf_arena scratch = {0};
+    wf_hazards found;
+    // More synchronisation adds no hazard, but overlaps and stricter rules may.
+    wf_launch quiet = *sample->launch;
+    quiet.records_nothing =
+        !sample->has_hazards && !survey->pool_offsets && survey->rules.strict_tensor == survey->rules.strict;
+    const wf_trace *trace =
+        wf_examine(survey, &scratch, quiet.records_nothing ? &quiet : sample->launch, NULL, &found);
+    if (trace->ending == WF_END_LIMIT)
+      result = WF_RECHECK_LIMIT;
+    else if (trace->ending != WF_END_DONE || (trace->nudges && !sample->nudges))
+      result = WF_RECHECK_HANGS;
+    wf_triage(arena, survey, sample->purpose, &found, hazards);
+    wf_arena_free(&scratch);
+  }
+  return result;
+}

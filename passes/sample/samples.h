@@ -1,0 +1,28 @@
+// Runs launches on behalf of a survey, and keeps those that count.
+#ifndef WF_SAMPLE_SAMPLES_H
+#define WF_SAMPLE_SAMPLES_H
+
+#include "sample/survey.h"
+
+// A launch that cannot finish breaks a precondition of the kernel's, and is left out.
+void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose);
+// For a launch that has been run already. Returns wf_triage's answer.
+bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose, const wf_hazards *found);
+// Keeps one fault for each operation.
+void wf_add_survey_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, const char *text);
+
+typedef enum wf_recheck { WF_RECHECK_DONE, WF_RECHECK_HANGS, WF_RECHECK_LIMIT } wf_recheck;
+
+// Runs the same launches on the program as it is now, planned repairs included.
+wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards);
+
+// Runs one launch and finds its hazards, untriaged. Both live in `scratch`, which must hold nothing else.
+wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *launch, wf_coverage *coverage,
+                     wf_hazards *hazards);
+
+// The launch with a block that is cheaper to run, if the kernel leaves the shape open.
+wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch);
+// The launch with the inputs of the trace's overlong loop scaled down, or null if it has none to scale.
+wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace);
+
+#endif

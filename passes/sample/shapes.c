@@ -1,0 +1,79 @@
+#include "sample/shapes.h"
+
+#include "sample/samples.h"
+#include "support/math.h"
+
+enum { LONGEST_SIDE = 256, DEEPEST = 64, MAX_THREADS = 512, MAX_TRIES = 4 };
+
+// Rows that only warp barriers keep in order are one warp wide.
+static bool has_warp_barrier(const wf_program *program) {
+  WF_EACH (op, program->ops)
+    if ((*op)->code == WF_OP_WARP_BARRIER) return true;
+  return false;
+}
+
+static bool stretch_axis(wf_launch *launch, unsigned axis, unsigned extent, unsigned room) {
+  unsigned *block = launch->block;
+  block[axis] = extent;
+  while (wf_volume(block) > room) {
+    unsigned first = (axis + 1) % 3, second = (axis + 2) % 3,
+             longer = block[first] > block[second] ? first : second;
+    if (block[longer] <= 2) return false;
+    block[longer] /= 2;
+  }
+  return true;
+}
+
+// Stores that meet show that the kernel is not meant for the shape. Global memory is left to the main launch.
+static bool suits(const wf_hazards *hazards) {
+  WF_EACH (hazard, hazards->list)
+    if (hazard->first.object->space == WF_SPACE_GLOBAL ||
+        (hazard->first.writes && hazard->second.writes && hazard->first.op->code != WF_OP_ATOMIC &&
+         hazard->second.op->code != WF_OP_ATOMIC))
+      return false;
+  return true;
+}
+
+// Returns a shorter extent to try along `axis`, or zero if the launch was kept.
+static unsigned try_shape(wf_survey *survey, wf_launch launch, unsigned axis) {
+  launch.stops_at_overrun = launch.skips_moving_global = true;
+  launch.stops_at_long_loop = false;
+  wf_arena scratch = {0};
+  wf_hazards found;
+  const wf_trace *trace =
+      wf_examine(survey, &scratch, wf_copy(survey->arena, &launch, sizeof launch), NULL, &found);
+  bool kept = trace->ending == WF_END_DONE && !trace->broken_assumptions && suits(&found);
+  if (kept) wf_keep_sample(survey, trace, WF_PURPOSE_PATHS, &found);
+  uint32_t blamed = trace->ending == WF_END_OVERRUN ? trace->detail : 0;
+  wf_arena_free(&scratch);
+  return kept ? 0 : blamed ? wf_coordinate(launch.block, blamed, axis) : launch.block[axis] / 2;
+}
+
+static void add_shape(wf_survey *survey, const wf_launch *main, unsigned axis) {
+  const wf_program *program = survey->slice->facts->program;
+  unsigned bound = program->annotations.max_threads,
+           extent = WF_MIN(survey->limits[axis], axis == 2 ? DEEPEST : LONGEST_SIDE);
+  if (!axis && has_warp_barrier(program)) extent = WF_MIN(extent, WF_WARP_SIZE);
+  unsigned room = bound ? bound : WF_MAX(MAX_THREADS, main->block[2] > 1 ? WF_MAX_BLOCK_THREADS : 0);
+  for (unsigned tries = 0; tries < MAX_TRIES && extent > main->block[axis]; ++tries) {
+    wf_launch launch = *main;
+    extent = stretch_axis(&launch, axis, extent, room) ? try_shape(survey, launch, axis) : extent / 2;
+  }
+}
+
+void wf_add_larger_block(wf_survey *survey, const wf_launch *main, const wf_launch *small) {
+  wf_launch launch = *small;
+  memcpy(launch.block, main->block, sizeof launch.block);
+  unsigned axis = main->block[1] > 1;
+  for (unsigned tries = 0; tries < MAX_TRIES && launch.block[axis] > small->block[axis]; ++tries)
+    launch.block[axis] = try_shape(survey, launch, axis);
+}
+
+void wf_add_other_shapes(wf_survey *survey, const wf_launch *main) {
+  const wf_slice *slice = survey->slice;
+  bool is_flat = main->block[1] * main->block[2] == 1;
+  if (is_flat || survey->shape_is_known || survey->shape_is_narrowed || slice->has_counts ||
+      !wf_sets_meet(&slice->checked, &slice->facts->in_space[WF_SPACE_SHARED]))
+    return;
+  for (unsigned axis = 0; axis < 3; ++axis) add_shape(survey, main, axis);
+}

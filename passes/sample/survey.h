@@ -1,0 +1,56 @@
+// Chooses the launches that a kernel is checked under, and gathers their hazards. The launches are samples,
+// picked so that every path with an access or a barrier on it is taken.
+#ifndef WF_SAMPLE_SURVEY_H
+#define WF_SAMPLE_SURVEY_H
+
+#include "detect/detector.h"
+#include "machine/run.h"
+#include "sample/hints.h"
+
+// What a launch's hazards are trusted for.
+typedef enum wf_purpose {
+  WF_PURPOSE_MAIN,
+  WF_PURPOSE_PATHS,  // other inputs, for other paths
+  WF_PURPOSE_GLOBAL, // confirms global conflicts whose addresses depend on arguments
+  WF_PURPOSE_GRID,   // two neighbouring blocks
+} wf_purpose;
+
+typedef struct wf_sample {
+  const wf_launch *launch;
+  wf_purpose purpose;
+  bool has_hazards;
+  uint32_t nudges; // in the kernel as written
+} wf_sample;
+
+typedef WF_VEC(wf_fault) wf_faults;
+
+typedef struct wf_survey {
+  wf_arena *arena;
+  wf_slice *slice;
+  wf_rules rules;
+  wf_hints hints;
+  unsigned limits[3]; // of the block, as the search for the main launch left them
+  wf_coverage coverage;
+  WF_VEC(wf_sample) samples; // the first is the main one
+  const wf_launch *lucky;    // the latest in which a few stores may have agreed by accident, or null
+  uint64_t steps;
+  bool broken_assumptions;      // by the main launch; others then may break them too
+  const uint64_t *pool_offsets; // see wf_detect_hazards
+
+  wf_hazards hazards; // of the kernel as written
+  wf_faults faults;   // misuses, which are warnings
+  wf_faults doubts;   // what could not be checked
+  wf_object_set unchecked;
+  bool failed;            // there is no main launch; `doubts` says why
+  bool shape_is_known;    // stated by the user
+  bool shape_is_narrowed; // by a collision, so larger blocks are unchecked
+} wf_survey;
+
+enum {
+  WF_MAX_RUN_STEPS = 200000000, // for one launch
+  WF_MAX_STEPS = 1000000000,    // for one kernel, with the checks of its repairs
+};
+
+wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict);
+
+#endif

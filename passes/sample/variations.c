@@ -1,0 +1,130 @@
+#include "sample/variations.h"
+
+#include "sample/goals.h"
+#include "sample/samples.h"
+#include "sample/shapes.h"
+
+enum { MAX_WISH_LAUNCHES = 6, SMALL_SCALE = 5, MIDDLE_SCALE = 45, MIDDLE_POWER = 64, FAR_BLOCK = 37 };
+
+// What decides the checked accesses and the synchronisation, and what decides the on-chip addresses alone.
+typedef struct dependences {
+  unsigned any, addresses;
+  bool writes_global;
+} dependences;
+
+static dependences find_dependences(const wf_slice *slice) {
+  const wf_facts *facts = slice->facts;
+  dependences found = {0};
+  WF_EACH (entry, facts->program->ops) {
+    const wf_op *op = *entry;
+    if (!wf_has_part(slice, op, WF_PART_CHECKED) && !wf_is_synchronisation(op->code)) continue;
+    const wf_op *address = op->args[WF_ADDRESS];
+    found.writes_global |= wf_may_point_into(facts, wf_written_pointer(op), WF_SPACE_GLOBAL);
+    if (wf_may_point_into(facts, address, WF_SPACE_GLOBAL)) continue;
+    found.any |= wf_control_of(facts, op) | (wf_depends(facts, address) & ~WF_ON_DATA);
+    found.addresses |= wf_depends(facts, address);
+  }
+  return found;
+}
+
+static wf_launch with_style(wf_launch launch, wf_style style, uint64_t seed) {
+  launch.style = style;
+  launch.seed = seed;
+  if (style == WF_STYLE_SMALL) launch.scale = SMALL_SCALE;
+  memset(&launch.settings, 0, sizeof launch.settings);
+  return launch;
+}
+
+static void add_scaled(wf_survey *survey, const wf_launch *main, uint64_t scale) {
+  wf_launch scaled = with_style(*main, WF_STYLE_LARGE, 2);
+  scaled.scale = scale;
+  wf_add_sample(survey, scaled, WF_PURPOSE_PATHS);
+}
+
+static void add_far_block(wf_survey *survey, const wf_launch *main) {
+  wf_launch far = *main;
+  far.scale *= MIDDLE_POWER;
+  WF_EACH (op, survey->slice->facts->program->blocks.at[0]->ops)
+    if ((*op)->code == WF_OP_SPECIAL && (*op)->variant >= WF_BLOCK_X && (*op)->variant <= WF_GRID_SIZE_Z)
+      far =
+          wf_with_setting(survey->arena, &far, *op, (*op)->variant <= WF_BLOCK_Z ? FAR_BLOCK : MIDDLE_POWER);
+  wf_add_sample(survey, far, WF_PURPOSE_PATHS);
+}
+
+// In a tree over `n / TILE` items, the first levels have work only if n is far larger than the block.
+static bool starves_first_rounds(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  WF_EACH (block, facts->program->blocks) {
+    const wf_goal *goal = &survey->coverage.blocks[(*block)->index];
+    const wf_block *above = wf_flow_of(&facts->flow, *block)->dominator;
+    if (goal->wanted && goal->reached && goal->came_late &&
+        wf_depends(facts, wf_terminator(above)) & WF_ON_THREAD)
+      return survey->hints.counts_tiles && !survey->slice->has_counts;
+  }
+  return false;
+}
+
+static uint32_t count_reached_shared(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  uint32_t count = 0;
+  WF_EACH (op, facts->program->ops)
+    count += wf_is_access((*op)->code) && survey->coverage.accessed[(*op)->id] &&
+             wf_may_point_into(facts, (*op)->args[WF_ADDRESS], WF_SPACE_SHARED);
+  return count;
+}
+
+// Two warps are enough, unless small inputs lead to accesses that the whole block has not yet made.
+static void add_small(wf_survey *survey, const wf_launch *main, wf_launch small) {
+  uint32_t before = count_reached_shared(survey);
+  wf_add_sample(survey, small, WF_PURPOSE_PATHS);
+  if (count_reached_shared(survey) > before) wf_add_larger_block(survey, main, &small);
+}
+
+static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependences *on) {
+  if (starves_first_rounds(survey)) add_scaled(survey, main, MIDDLE_POWER * main->scale);
+  wf_launch small = wf_with_small_block(survey, with_style(*main, WF_STYLE_SMALL, 1));
+  if (on->any & (WF_ON_INPUT | WF_ON_SHAPE)) add_small(survey, main, small);
+  // Which buffer is used last depends on whether the count is odd.
+  ++small.scale;
+  if (on->any & WF_ON_ARGUMENT && survey->hints.ring && !survey->slice->has_counts)
+    wf_add_sample(survey, small, WF_PURPOSE_PATHS);
+  unsigned threads = wf_volume(main->block);
+  if (on->addresses & WF_ON_ARGUMENT)
+    add_scaled(survey, main, main->powers_of_two ? MIDDLE_POWER : MIDDLE_SCALE);
+  if (on->addresses & WF_ON_ARGUMENT && main->powers_of_two && threads > MIDDLE_POWER)
+    add_scaled(survey, main, threads);
+  if (on->addresses & WF_ON_ARGUMENT && survey->hints.shifts)
+    add_scaled(survey, main, 32U - (unsigned)__builtin_clz(threads));
+  if (on->addresses & WF_ON_BLOCK && !main->clustered && !survey->slice->has_counts)
+    add_far_block(survey, main);
+  if (main->clustered && wf_volume(main->blocks) == 2 && !survey->slice->has_counts &&
+      !survey->slice->facts->program->annotations.cluster[0]) {
+    wf_launch wider = *main;
+    wider.blocks[main->blocks[1] > 1 && !survey->slice->knows_peers] *= 2;
+    wf_add_sample(survey, wider, WF_PURPOSE_PATHS);
+  }
+  const wf_program *program = survey->slice->facts->program;
+  for (unsigned i = 0; i < MAX_WISH_LAUNCHES; ++i) {
+    const wf_launch *wished = wf_grant_wishes(survey->arena, program, &survey->coverage);
+    if (wished) wf_add_sample(survey, *wished, WF_PURPOSE_PATHS);
+  }
+}
+
+// Blocks that order their accesses through flags or fences are left to their author.
+static void compare_blocks(wf_survey *survey, const wf_launch *main) {
+  unsigned axis = wf_grid_axis(survey->slice->facts->program);
+  if (axis == 3 || main->clustered || survey->slice->orders_global) return;
+  wf_launch pair = wf_with_small_block(survey, with_style(*main, WF_STYLE_GENERIC, 0));
+  pair.blocks[axis] = 2;
+  wf_slice *whole = survey->slice;
+  survey->slice = wf_take_grid_slice(survey->arena, whole->facts);
+  if (survey->slice->checks_anything) wf_add_sample(survey, pair, WF_PURPOSE_GRID);
+  survey->slice = whole;
+}
+
+void wf_add_variations(wf_survey *survey, const wf_launch *main, bool unconfirmed) {
+  dependences on = find_dependences(survey->slice);
+  vary_inputs(survey, main, &on);
+  if (unconfirmed) wf_add_sample(survey, with_style(*main, WF_STYLE_GENERIC, 0), WF_PURPOSE_GLOBAL);
+  if (on.writes_global) compare_blocks(survey, main);
+}

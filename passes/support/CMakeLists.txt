@@ -1,1 +1,0 @@
-target_sources(warpfence PRIVATE arena.c map.c)
