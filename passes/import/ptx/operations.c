@@ -53,6 +53,8 @@ static const wf_operation OPERATIONS[] = {
     FENCE("fence.mbarrier.init", WF_FENCE_MBARRIER_INIT, 0),
     FENCE("fence", WF_FENCE_MEMORY, 0),
     FENCE("membar", WF_FENCE_MEMORY, 0),
+    {"setmaxnreg.inc", "", NULL, WF_OP_REGISTERS, 0, WF_BLOCKS, NULL},
+    {"setmaxnreg.dec", "", NULL, WF_OP_REGISTERS, 0, 0, NULL},
 
     // mbarriers.
     {"mbarrier.init", "Bn", NULL, WF_OP_MBARRIER_INIT, 0, 0, NULL},
@@ -132,7 +134,6 @@ static const wf_operation OPERATIONS[] = {
     IGNORED("prefetchu"),
     IGNORED("applypriority"),
     IGNORED("discard"),
-    IGNORED("setmaxnreg"),
     IGNORED("griddepcontrol"),
     IGNORED("pmevent"),
     IGNORED("brkpt"),
