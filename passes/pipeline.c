@@ -1,6 +1,7 @@
 // The passes, in order.
 #include "pipeline.h"
 
+#include "analysis/effects.h"
 #include "dynamic/launches.h"
 #include "import/annotations.h"
 #include "import/lower.h"
@@ -39,6 +40,7 @@ static wf_survey *analyse(pipeline *self, wf_arena *arena, wf_outcome *outcome) 
   wf_program *program = wf_lower_kernel(arena, self->workshop, outcome->kernel, &annotations, &problem);
   if (program && self->options->dump) wf_dump_program(program);
   const wf_facts *facts = program ? wf_analyse_facts(arena, program) : NULL;
+  outcome->is_empty = facts && !wf_has_effects(facts);
   if (facts) return wf_survey_kernel(arena, wf_take_slice(arena, facts), self->options->strict);
   wf_add_unchecked_finding(&self->arena, problem ? problem : "its control flow exceeds the step limit",
                            outcome);

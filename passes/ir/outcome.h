@@ -100,7 +100,8 @@ typedef struct wf_outcome {
   LLVMValueRef kernel;
   const char *symbol, *name; // mangled and readable
   wf_place place;
-  bool skipped; // at the user's request
+  bool skipped;  // at the user's request
+  bool is_empty; // it has no effect, so there was nothing to check
   WF_VEC(wf_finding) findings;
   wf_footprint footprint;
   bool is_proved; // no race in shared memory, for all arguments and data, in `launches`

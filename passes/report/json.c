@@ -92,6 +92,7 @@ static void write_kernel(wf_json *json, const wf_report *report, const wf_outcom
   wf_json_string(json, "name", outcome->name);
   wf_json_string(json, "symbol", outcome->symbol);
   wf_json_string(json, "verdict", wf_result_name(wf_result_of(outcome)));
+  wf_json_bool(json, "empty", outcome->is_empty);
   write_place(json, report, &outcome->place);
   wf_json_array(json, "findings");
   WF_EACH (finding, outcome->findings) write_finding(json, report, finding);
