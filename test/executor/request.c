@@ -12,7 +12,8 @@ typedef union word {
 } word;
 
 ex_request ex_default_request(void) {
-  return (ex_request){.launch = {.grid = {1, 1, 1}, .step_limit = 200000000}, .integer = 4};
+  return (ex_request){.launch = {.grid = {1, 1, 1}, .step_limit = 200000000, .most_reports = 12},
+                      .integer = 4};
 }
 
 // Reads a number and steps over the separator after it, if there is one.
@@ -76,6 +77,12 @@ void ex_read_option(ex_request *request, const char *word) {
     read_schedule(value, launch);
   else if (is_named(word, "--steps", '=', &value))
     launch->step_limit = number_of(value);
+  else if (is_named(word, "--data", '=', &value))
+    request->data_seed = number_of(value);
+  else if (is_named(word, "--reports", '=', &value))
+    launch->most_reports = number_of(value);
+  else if (strcmp(word, "--plain-signals") == 0)
+    launch->plain_signals = true;
   else if (strcmp(word, "--strict") == 0)
     launch->strict = true;
   else if (is_named(word, "--print", '=', &value))
@@ -116,7 +123,7 @@ static uint32_t initial_word(filling kind, uint32_t index, uint64_t *random) {
   }
 }
 
-static ex_argument make_argument(const char *text, uint32_t position, ex_pool *pool) {
+static ex_argument make_argument(const char *text, uint64_t random, ex_pool *pool) {
   static const char *const FILLINGS[FILLING_COUNT] = {"zeros", "ones", "iota", "ints", "floats"};
   for (int kind = 0; kind < FILLING_COUNT; ++kind) {
     const char *size;
@@ -124,7 +131,6 @@ static ex_argument make_argument(const char *text, uint32_t position, ex_pool *p
     const uint64_t count = *size ? number_of(size) : DEFAULT_WORDS;
     if (count < 1 || count > MOST_WORDS) ex_give_up("a buffer has 1 to %d words", MOST_WORDS);
     const ex_argument buffer = {.words = EX_TAKE(pool, uint32_t, count), .count = (uint32_t)count};
-    uint64_t random = position + 1;
     for (uint32_t i = 0; kind != ZEROS && i < count; ++i)
       buffer.words[i] = initial_word((filling)kind, i, &random);
     return buffer;
@@ -135,9 +141,10 @@ static ex_argument make_argument(const char *text, uint32_t position, ex_pool *p
 
 static ex_argument argument_at(const ex_request *request, const ex_function *kernel, uint32_t position,
                                ex_pool *pool) {
-  if (request->arguments.count) return make_argument(request->arguments.values[position], position, pool);
+  const uint64_t seed = (request->data_seed << 32) + position + 1;
+  if (request->arguments.count) return make_argument(request->arguments.values[position], seed, pool);
   if (kernel->parameters.items[position].size != 8) return (ex_argument){.scalar = request->integer};
-  return make_argument(position ? "zeros" : "ints", position, pool);
+  return make_argument(position ? "zeros" : "ints", seed, pool);
 }
 
 ex_launch ex_prepare(const ex_request *request, const ex_program *program, ex_pool *pool) {

@@ -15,6 +15,7 @@ typedef struct ex_request {
   const char *path, *kernel, *reference, *batch, *expected;
   ex_launch launch; // all but its kernel and arguments
   ex_repeated arguments, prints;
+  uint64_t data_seed;
   uint64_t integer; // for scalar parameters when no argument is given
 } ex_request;
 

@@ -1,8 +1,9 @@
 """Writes a kernel as CUDA: as drawn, or as plainly read, with all threads meeting after each statement."""
 
 from collections.abc import Iterable, Iterator
+from math import prod
 
-from tree import MOST_TRIPS, Body, Branch, Call, Kernel, Loop, Simple, walk
+from tree import Body, Branch, Call, Kernel, Loop, Simple, footprint, mentions
 
 HEADER = [
     '#include "sync.cuh"',
@@ -10,19 +11,10 @@ HEADER = [
     "extern __shared__ __align__(16) int dynamic[];",
 ]
 # `out` holds a word for each thread, and then each block's bulk stores.
-RESULT_WORDS = 256
+RESULT_WORDS = 2048
 SENT_WORDS = 4096
-
-
-def launch_options(kernel: Kernel, name: str) -> str:
-    shape = f"--block={kernel.threads} --grid={kernel.blocks} --cluster={kernel.blocks}"
-    sent = kernel.blocks * SENT_WORDS * mentions(kernel, "sent")
-    buffers = f"--arg=ints:512 --arg=zeros:{RESULT_WORDS + sent} --arg=zeros:512"
-    return f"--kernel={name} {shape} --shared={8 * kernel.threads} {buffers} --arg={MOST_TRIPS}"
-
-
-def mentions(kernel: Kernel, word: str) -> bool:
-    return any(isinstance(statement, Simple) and word in statement.code for statement in walk(kernel.body))
+SCALARS = ("n", "lo", "hi", "mode", "shift")
+SCALAR_PARAMETERS = ", ".join(f"int {name}" for name in SCALARS)
 
 
 def indented(lines: Iterable[str]) -> Iterator[str]:
@@ -34,49 +26,68 @@ def widest_barrier(kernel: Kernel) -> str:
 
 
 def buffer_declarations(kernel: Kernel) -> Iterator[str]:
-    size = 2 * kernel.threads
-    for index, kind in enumerate(kernel.buffers):
-        if kind == "static":
-            yield f"__shared__ __align__(16) int b{index}[{size}];"
-        elif kind == "dynamic":
+    for index in sorted(footprint(kernel.body)[0]):
+        buffer = kernel.buffers[index]
+        if buffer.kind == "static":
+            yield f"__shared__ __align__(16) int b{index}[{buffer.words}];"
+        elif buffer.kind == "dynamic":
             yield f"int *b{index} = dynamic;"
         else:
-            yield f"WARPFENCE_SCRATCH(scratch); int *b{index} = scratch + blockIdx.x * {size};"
-        if kind != "global":
-            yield f"b{index}[2 * t] = b{index}[2 * t + 1] = v + {index};"
+            yield f"WARPFENCE_SCRATCH(scratch); int *b{index} = scratch + blockIdx.x * 2 * size;"
+
+
+def signal_declarations(kernel: Kernel) -> Iterator[str]:
+    if mentions(kernel, "landed"):
+        yield "__shared__ Mbarrier landed; int phase = 0; if (t == 0) mbarrier_init(&landed, 1);"
+    if mentions(kernel, "flags") and kernel.shared_flags:
+        yield f"__shared__ int flags[{max(map(prod, kernel.shapes))}]; flags[t] = 0;"
+    elif mentions(kernel, "flags"):
+        yield "int *flags = signals + blockIdx.x * (size + 1);"
+    if mentions(kernel, "&lock") and kernel.shared_flags:
+        yield "__shared__ int lock; if (t == 0) lock = 0;"
+    elif mentions(kernel, "&lock"):
+        yield "int &lock = signals[blockIdx.x * (size + 1) + size];"
+
+
+def static_variables(kernel: Kernel) -> int:
+    return sum("__shared__" in line for line in prologue(kernel))
 
 
 def prologue(kernel: Kernel) -> Iterator[str]:
-    yield f"const unsigned t = threadIdx.x, g = blockIdx.x * {kernel.threads} + t, i = 0;"
+    yield kernel.numbering
+    yield "const unsigned g = blockIdx.x * size + t, i = 0;"
     yield "unsigned v = in[g];"
     yield from buffer_declarations(kernel)
     if mentions(kernel, "sent"):
         yield f"int *sent = out + {RESULT_WORDS} + blockIdx.x * {SENT_WORDS};"
-    if mentions(kernel, "landed"):
-        yield "__shared__ Mbarrier landed; int phase = 0; if (t == 0) mbarrier_init(&landed, 1);"
-    yield widest_barrier(kernel)
+    if mentions(kernel, "round"):
+        yield "int round = 0;"
+    signals = list(signal_declarations(kernel))
+    yield from signals
+    if signals or kernel.blocks > 1:
+        yield widest_barrier(kernel)
 
 
 def entry(kernel: Kernel, name: str, body: Iterable[str]) -> list[str]:
-    bounds = f"__launch_bounds__({kernel.threads}) " if kernel.bounded else ""
-    head = f'extern "C" __global__ {bounds}void {name}(KERNEL_PARAMETERS) {{'
+    parameters = f"const int *in, int *out, int *scratch, int *signals, {SCALAR_PARAMETERS}"
+    head = f'extern "C" __global__ void {kernel.attribute}{name}({parameters}) {{'
     return [head, *indented([*prologue(kernel), *body]), "}"]
 
 
 class Drawn:
     def __init__(self, kernel: Kernel, name: str) -> None:
         self.kernel, self.name = kernel, name
-        self.callees: dict[tuple[bool, Body], str] = {}
+        self.callees: dict[tuple[bool, tuple[int, ...], Body], str] = {}
         self.definitions: list[str] = []
 
     def callee(self, call: Call) -> str:
-        key = (call.noinline, call.body)
+        key = (call.noinline, call.parameters, call.body)
         if key not in self.callees:
-            body = ["const unsigned t = threadIdx.x;", *self.lines(call.body), "return v;"]
+            body = [self.kernel.numbering, *self.lines(call.body), "return v;"]
             self.callees[key] = name = f"{self.name}_callee{len(self.callees)}"
-            pointers = "".join(f"int *b{index}, " for index in range(len(call.buffers)))
+            pointers = "".join(f"int *b{index}, " for index in call.parameters)
             attribute = "__attribute__((noinline)) " * call.noinline
-            parameters = f"{pointers}const int *in, int n, unsigned i, unsigned v"
+            parameters = f"{pointers}const int *in, {SCALAR_PARAMETERS}, unsigned i, unsigned v"
             head = f"static __device__ {attribute}unsigned {name}({parameters}) {{"
             self.definitions += [head, *indented(body), "}"]
         return self.callees[key]
@@ -89,15 +100,15 @@ class Drawn:
                 case Branch(condition, _, then, otherwise):
                     yield from (f"if ({condition}) {{", *indented(self.lines(then)))
                     yield from ("} else {", *indented(self.lines(otherwise)), "}") if otherwise else ("}",)
-                case Loop(trips, inside):
+                case Loop(start, end, _, inside):
                     yield from (
-                        f"for (unsigned i = 0; i < {trips}; ++i) {{",
+                        f"for (unsigned i = {start}; i < {end}; ++i) {{",
                         *indented(self.lines(inside)),
                         "}",
                     )
-                case Call(buffers):
+                case Call(_, buffers):
                     pointers = "".join(f"b{index}, " for index in buffers)
-                    yield f"v = {self.callee(statement)}({pointers}in, n, i, v);"
+                    yield f"v = {self.callee(statement)}({pointers}in, {', '.join(SCALARS)}, i, v);"
 
 
 def as_drawn(kernel: Kernel, name: str) -> list[str]:
@@ -122,11 +133,12 @@ def in_step(body: Body, barrier: str) -> Iterator[str]:
                 yield f"if (on) {{ {meaning} }} {barrier}"
             case Branch(condition, _, then, otherwise):
                 yield from (*under(condition, then), *under(f"!({condition})", otherwise))
-            case Loop(trips, inside):
-                yield from (f"for (unsigned i = 0; i < {MOST_TRIPS}; ++i)", *under(f"i < {trips}", inside))
-            case Call(buffers, _, inside):
+            case Loop(start, end, most_trips, inside):
+                yield f"for (unsigned i = {start}; i < {start} + {most_trips}; ++i)"
+                yield from under(f"i < {end}", inside)
+            case Call(parameters, buffers, _, inside):
                 passed = ", ".join(f"b{index}" for index in buffers)
-                received = ", ".join(f"*b{index} = passed[{index}]" for index in range(len(buffers)))
+                received = ", ".join(f"*b{index} = passed[{k}]" for k, index in enumerate(parameters))
                 yield from (
                     f"{{ int *passed[] = {{{passed}}}; int {received};",
                     *in_step(inside, barrier),

@@ -11,6 +11,8 @@ class Simple:
     meaning: str = ""
     reads: frozenset[int] = frozenset()
     writes: frozenset[int] = frozenset()
+    fills: bool = False  # it gives a value to every word that the kernel may read from those buffers
+    reorders: bool = False  # it makes threads wait for a later statement
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,19 @@ class Branch:
 
 @dataclass(frozen=True)
 class Loop:
-    trips: str
+    """`i` runs from `start`, which all threads agree on, up to `end`."""
+
+    start: str
+    end: str
+    most_trips: int
     body: "Body"
 
 
 @dataclass(frozen=True)
 class Call:
-    """Equal bodies become one function. The callee's buffer k is the caller's `buffers[k]`."""
+    """Equal bodies become one function. The callee's buffer `parameters[k]` is the caller's `buffers[k]`."""
 
+    parameters: tuple[int, ...]
     buffers: tuple[int, ...]
     noinline: bool
     body: "Body"
@@ -39,15 +46,25 @@ class Call:
 Statement = Simple | Branch | Loop | Call
 Body = tuple[Statement, ...]
 
-MOST_TRIPS = 3
+Shape = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """The kernel uses its first two words for each thread."""
+
+    kind: str  # "static", "dynamic" or "global"
+    words: int = 0  # as declared, if it is static
 
 
 @dataclass(frozen=True)
 class Kernel:
-    threads: int
+    shapes: tuple[Shape, ...]  # the blocks that it is written for
+    numbering: str  # declares `x`, `y`, `width`, `height`, `size` and `t`
+    attribute: str  # what the source says of the block
     blocks: int  # all in one cluster
-    bounded: bool
-    buffers: tuple[str, ...]  # "static", "dynamic" or "global"; each has two words a thread
+    buffers: tuple[Buffer, ...]
+    shared_flags: bool  # where its flags and its lock are, if it has any
     body: Body
 
 
@@ -60,23 +77,53 @@ def walk(body: Body) -> Iterator[Statement]:
             yield from walk(statement.otherwise)
 
 
+def mentions(kernel: Kernel, text: str) -> bool:
+    return any(isinstance(statement, Simple) and text in statement.code for statement in walk(kernel.body))
+
+
 def footprint(body: Body) -> tuple[set[int], set[int]]:
     """The buffers that may be touched, and those that may be written."""
     touched: set[int] = set()
     written: set[int] = set()
-    for statement in walk(body):
-        if isinstance(statement, Simple):
-            touched |= statement.reads | statement.writes
-            written |= statement.writes
-        elif isinstance(statement, Call):
-            touched.update(statement.buffers)
-            written.update(statement.buffers)
+    for statement in body:
+        match statement:
+            case Simple():
+                uses = set(statement.reads | statement.writes), set(statement.writes)
+            case Call():
+                uses = set(statement.buffers), set(statement.buffers)
+            case Branch():
+                uses = footprint(statement.body + statement.otherwise)
+            case Loop():
+                uses = footprint(statement.body)
+        touched |= uses[0]
+        written |= uses[1]
     return touched, written
 
 
+def fills_before_use(body: Body, filled: frozenset[int] = frozenset()) -> bool:
+    """Packing may change what is read from memory that nothing has written."""
+    for statement in body:
+        match statement:
+            case Simple(fills=True):
+                filled |= statement.writes
+            case Simple() | Call():
+                if not footprint((statement,))[0] <= filled:
+                    return False
+            case Branch():
+                if not all(fills_before_use(arm, filled) for arm in (statement.body, statement.otherwise)):
+                    return False
+            case Loop():
+                if not fills_before_use(statement.body, filled):
+                    return False
+    return True
+
+
 def has_one_reading(kernel: Kernel) -> bool:
-    """False if the arms of a divergent branch may conflict, since the source gives them no order."""
+    """False if the order of the statements is not the order of their conflicting accesses."""
     for statement in walk(kernel.body):
+        if isinstance(statement, Simple) and statement.reorders:
+            return False
+        # The source gives no order to the arms of a divergent branch.
         if isinstance(statement, Branch) and not statement.uniform:
             first, second = footprint(statement.body), footprint(statement.otherwise)
             if first[0] & second[1] or first[1] & second[0]:
@@ -108,4 +155,4 @@ def smaller_bodies(body: Body) -> Iterator[Body]:
 
 def smaller_kernels(kernel: Kernel) -> list[Kernel]:
     bodies = sorted(smaller_bodies(kernel.body), key=lambda body: sum(1 for _ in walk(body)))
-    return [replace(kernel, body=body) for body in bodies]
+    return [replace(kernel, body=body) for body in bodies if fills_before_use(body)]

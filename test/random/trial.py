@@ -1,147 +1,118 @@
 """Compiles a batch of kernels with and without the plugin, runs them, and names what happened to each."""
 
-import re
-import subprocess
-import tempfile
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from render import HEADER, as_drawn, as_plainly_read, launch_options
+from build import Build, BuildFailure, Report, Run, Tools, code_by_kernel, compile_kernels, run_kernels
+from launches import Launch, launches_in
+from outcomes import Finding, classify, severity_of
+from render import as_drawn, as_plainly_read, static_variables
 from tree import Kernel, has_one_reading
 
-HAZARDS = {"race", "async", "proxy", "dsmem", "mbarrier"}
-# Every other outcome is a failure.
-ACCEPTABLE = {
-    "correct-untouched",
-    "correct-incomplete",
-    "correct-repaired",
-    "correct-warned",
-    "faulty-repaired",
-    "faulty-incomplete",
-    "faulty-warned",
-}
-COMPILE_SECONDS = 300
-
-
-class PluginFailure(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Tools:
-    clang: list[str]  # compiles CUDA to PTX
-    plugin: list[str]  # the options that add the plugin
-    ptxrun: Path
-
-
-@dataclass
-class Run:
-    result: str
-    digest: str
-    log: str
-    messages: str = ""
+Kernels = Mapping[int, Kernel]
+RunsByKernel = dict[int, dict[Launch, Run]]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    kind: str
-    evidence: str
+    finding: Finding
+    layout: str  # of the build that ended worst
+    messages: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()  # "proved", "packed by auto", "packed by always"
 
 
-def execute(tools: Tools, ptx: Path, kernels: Sequence[Kernel]) -> list[Run]:
-    batch = ptx.with_suffix(".batch")
-    launches = (launch_options(kernel, f"k{index}") for index, kernel in enumerate(kernels))
-    batch.write_text("\n".join(launches))
-    done = subprocess.run(
-        [tools.ptxrun, ptx, f"--batch={batch}"], capture_output=True, text=True, check=False
-    )
-    reports = re.findall(
-        r"^kernel: \w+\n(.*?)^digest: (\w+)\nresult: (\w+)$", done.stdout, re.MULTILINE | re.DOTALL
-    )
-    if len(reports) != len(kernels):
-        raise RuntimeError(f"ptxrun stopped early: {done.stderr}")
-    return [Run(result, digest, log) for log, digest, result in reports]
+def compile_with_plugin(tools: Tools, kernels: Kernels, level: str, layout: str) -> Build:
+    options = ["-mllvm", f"-warpfence-layout={layout}", "-mllvm", "-warpfence-report=."]
+    return compile_kernels(tools, kernels, as_drawn, [level, *tools.plugin, *options])
 
 
-def build_and_run(
-    tools: Tools, kernels: Sequence[Kernel], render: Callable[[Kernel, str], list[str]], flags: list[str]
-) -> list[Run]:
-    lines, first_lines = list(HEADER), []
-    for index, kernel in enumerate(kernels):
-        first_lines.append(len(lines) + 1)
-        lines += render(kernel, f"k{index}")
-    with tempfile.TemporaryDirectory() as folder:
-        source, ptx = Path(folder, "kernels.cu"), Path(folder, "kernels.ptx")
-        source.write_text("\n".join(lines))
-        command = [
-            *tools.clang,
-            *flags,
-            "-fno-caret-diagnostics",
-            "-fno-crash-diagnostics",
-            source.name,
-            "-o",
-            ptx.name,
+def launches_for(kernel: Kernel, *reports: Report) -> list[Launch]:
+    proved = [shape for report in reports if report.is_proved for shape in report.shapes]
+    return launches_in(kernel, dict.fromkeys([*kernel.shapes, *proved]))
+
+
+def run_always(
+    tools: Tools, kernels: Kernels, auto: Build, always: Build, known: RunsByKernel
+) -> RunsByKernel:
+    """Runs only what differs from the `known` runs under `auto`."""
+    old, new = code_by_kernel(auto.ptx), code_by_kernel(always.ptx)
+    assert set(new) == set(always.reports)
+    reused = {index: known[index] if new[index] == old[index] else {} for index in new}
+    wanted = {
+        index: [launch for launch in launches_for(kernels[index], report) if launch not in reused[index]]
+        for index, report in always.reports.items()
+    }
+    return {
+        index: reused[index] | runs for index, runs in run_kernels(tools, always, kernels, wanted).items()
+    }
+
+
+def run_plain_readings(tools: Tools, kernels: Kernels, auto: Build, before: RunsByKernel) -> RunsByKernel:
+    wanted = {}
+    for index, kernel in kernels.items():
+        faulty = [
+            launch for launch in launches_in(kernel, kernel.shapes) if before[index][launch].result != "clean"
         ]
-        try:
-            done = subprocess.run(
-                command, cwd=folder, capture_output=True, text=True, timeout=COMPILE_SECONDS, check=False
+        if faulty and auto.reports[index].verdict == "repaired" and has_one_reading(kernel):
+            wanted[index] = faulty
+    build = compile_kernels(tools, {index: kernels[index] for index in wanted}, as_plainly_read, ["-O0"])
+    return run_kernels(tools, build, kernels, wanted)
+
+
+def judge(tools: Tools, kernels: Kernels, builds: Mapping[str, Build]) -> list[Outcome]:
+    auto = builds["auto"]
+    reports = {
+        index: {layout: build.reports[index] for layout, build in builds.items() if index in build.reports}
+        for index in kernels
+    }
+    # Unoptimised, since the optimiser can erase a race.
+    source = compile_kernels(tools, kernels, as_drawn, ["-O0"])
+    wanted = {index: launches_for(kernel, *reports[index].values()) for index, kernel in kernels.items()}
+    before = run_kernels(tools, source, kernels, wanted)
+    after = {"auto": run_kernels(tools, auto, kernels, wanted)}
+    after["always"] = run_always(tools, kernels, auto, builds["always"], after["auto"])
+    plain = run_plain_readings(tools, kernels, auto, before)
+
+    def outcome_of(index: int) -> Outcome:
+        marks = ["proved"] * reports[index]["auto"].is_proved
+        marks += [f"packed by {layout}" for layout, report in reports[index].items() if report.is_packed]
+        outcomes = [
+            Outcome(
+                classify(kernels[index], report, before[index], after[layout][index], plain.get(index, {})),
+                layout,
+                report.messages,
+                tuple(marks),
             )
-        except subprocess.TimeoutExpired as error:
-            raise PluginFailure("the compiler did not finish") from error
-        if done.returncode:
-            raise PluginFailure(done.stderr[-2000:])
-        runs = execute(tools, ptx, kernels)
-    for message in re.finditer(r"^kernels\.cu:(\d+):.*warpfence.*\n", done.stderr, re.MULTILINE):
-        runs[bisect_right(first_lines, int(message[1])) - 1].messages += message[0]
-    return runs
+            for layout, report in reports[index].items()
+        ]
+        return max(outcomes, key=lambda outcome: severity_of(outcome.finding.kind))
+
+    return [outcome_of(index) for index in kernels]
 
 
-def verdict_of(messages: str) -> str:
-    marks = (("warning:", "warned"), ("-Rpass-missed", "incomplete"), ("inserted", "repaired"))
-    return next((verdict for mark, verdict in marks if mark in messages), "untouched")
-
-
-def classify(before: Run, after: Run, reading: Run | None) -> str:
-    verdict = verdict_of(after.messages)
-    if before.result not in {"clean", *HAZARDS}:
-        return "invalid-kernel"
-    if after.result not in {"clean", *HAZARDS}:
-        return f"caused-{after.result}"
-    if before.result == "clean":
-        return (
-            f"correct-{verdict}"
-            if after.result == "clean" and after.digest == before.digest
-            else "changed-result"
-        )
-    if verdict in ("warned", "incomplete"):
-        return f"faulty-{verdict}"
-    if after.result != "clean" or verdict == "untouched":
-        return f"missed-{before.result if after.result == 'clean' else after.result}"
-    if reading and reading.result == "clean" and reading.digest != after.digest:
-        return "not-the-plain-reading"
-    return "faulty-repaired"
+def try_at_level(tools: Tools, kernels: Sequence[Kernel], level: str) -> list[Outcome]:
+    numbered = dict(enumerate(kernels))
+    packable = {index: kernel for index, kernel in numbered.items() if static_variables(kernel) > 1}
+    builds = {}
+    for layout, chosen in (("auto", numbered), ("always", packable)):
+        try:
+            builds[layout] = compile_with_plugin(tools, chosen, level, layout)
+        except BuildFailure as failure:
+            if len(kernels) == 1:
+                return [Outcome(Finding("compiler-failed", log=str(failure)), layout)]
+            half = len(kernels) // 2
+            return try_at_level(tools, kernels[:half], level) + try_at_level(tools, kernels[half:], level)
+    return judge(tools, numbered, builds)
 
 
 def try_kernels(tools: Tools, kernels: Sequence[Kernel], level: str) -> list[Outcome]:
-    remarks = ["-gline-tables-only", "-Rpass=warpfence", "-Rpass-missed=warpfence"]
-    try:
-        after = build_and_run(tools, kernels, as_drawn, [level, *tools.plugin, *remarks])
-    except PluginFailure as failure:
-        if len(kernels) == 1:
-            return [Outcome("compiler-failed", str(failure))]
-        half = len(kernels) // 2
-        return try_kernels(tools, kernels[:half], level) + try_kernels(tools, kernels[half:], level)
-    # Unoptimised, since the optimiser can erase a race.
-    before = build_and_run(tools, kernels, as_drawn, ["-O0"])
-    mended = [
-        kernel
-        for kernel, old, new in zip(kernels, before, after, strict=True)
-        if old.result != "clean" and new.result == "clean" and has_one_reading(kernel)
-    ]
-    readings = dict(zip(mended, build_and_run(tools, mended, as_plainly_read, ["-O0"]), strict=True))
-    return [
-        Outcome(classify(old, new, readings.get(kernel)), new.messages + new.log)
-        for kernel, old, new in zip(kernels, before, after, strict=True)
-    ]
+    outcomes = try_at_level(tools, kernels, level)
+    # The optimiser may move a load out of its guard, where it races and its value is dropped. That is no
+    # harm of the plugin's, so a race that changes no result must also show without the optimiser.
+    doubted = [k for k, outcome in enumerate(outcomes) if outcome.finding.is_only_race and level != "-O0"]
+    again = try_at_level(tools, [kernels[k] for k in doubted], "-O0")
+    for k, unoptimised in zip(doubted, again, strict=True):
+        finding = outcomes[k].finding
+        if severity_of(unoptimised.finding.kind) < severity_of(finding.kind):
+            outcomes[k] = replace(outcomes[k], finding=replace(finding, kind="race-after-optimising"))
+    return outcomes

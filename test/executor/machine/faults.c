@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_REPORTS_PRINTED = 12 };
-
 static void print_party(const ex_thread *thread, const ex_instruction *instruction) {
   const ex_program *program = thread->machine->program;
   const bool has_source = instruction->source_line && instruction->source_file < program->files.size;
@@ -16,7 +14,8 @@ static void print_party(const ex_thread *thread, const ex_instruction *instructi
 }
 
 static bool is_worth_printing(ex_machine *machine, ex_report report) {
-  if (machine->reports.size >= MOST_REPORTS_PRINTED && machine->result.found[report.status]) return false;
+  if (machine->reports.size >= machine->launch->most_reports && machine->result.found[report.status])
+    return false;
   for (uint32_t i = 0; i < machine->reports.size; ++i) {
     const ex_report *old = &machine->reports.items[i];
     if (old->status == report.status && old->first == report.first && old->second == report.second)

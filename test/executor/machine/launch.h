@@ -19,7 +19,9 @@ typedef struct ex_launch {
   EX_LIST(ex_argument) arguments; // one for each parameter
   ex_schedule schedule;
   uint64_t seed, step_limit;
-  bool strict; // go by the letter of the PTX manual where experts do not
+  uint64_t most_reports; // after these, only the first fault of each kind is printed
+  bool plain_signals;    // the first store after a fence counts as volatile
+  bool strict;           // go by the letter of the PTX manual where experts do not
 } ex_launch;
 
 typedef enum ex_tally {

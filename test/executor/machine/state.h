@@ -98,6 +98,7 @@ struct ex_thread {
   uint32_t agent, index, lane; // in the grid, the block and the warp
   ex_state state;
   bool yields, carry;
+  bool has_just_fenced; // and has stored to nothing but its stack since
   uint32_t meeting_mask;
   uint64_t timer_reads;
 

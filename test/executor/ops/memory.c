@@ -85,8 +85,10 @@ static ex_span store_operand(ex_thread *t, ex_access how) {
 }
 
 static void run_st(ex_thread *t) {
-  const bool strong = has_semantics(t) || ex_has(t, EX_VOLATILE);
+  const bool is_plain_signal = t->has_just_fenced && t->machine->launch->plain_signals;
+  const bool strong = has_semantics(t) || ex_has(t, EX_VOLATILE) || is_plain_signal;
   const ex_span span = store_operand(t, access_of(t, strong));
+  if (span.region) t->has_just_fenced = false;
   if (strong) write_flag(t, span, false);
 }
 
@@ -122,6 +124,7 @@ static void run_red(ex_thread *t) { update(t, 0); }
 
 static void run_fence(ex_thread *t) {
   ++t->tallies[EX_FENCES];
+  t->has_just_fenced = true;
   ex_fence(t, t->now->form->scope, !ex_has(t, EX_RELEASE), !ex_has(t, EX_ACQUIRE));
 }
 
