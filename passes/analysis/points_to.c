@@ -158,6 +158,7 @@ static void visit_op(analysis *self, const wf_op *op) {
   }
   default: break;
   }
+  if (op->is_thread_number) result.depends = WF_ON_THREAD;
   add_fact(self, &facts->values[op->id], &result);
 }
 

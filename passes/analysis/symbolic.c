@@ -339,10 +339,6 @@ wf_symbolic *wf_symbolic_open(wf_arena *arena, const wf_facts *facts) {
     const warpfence_need_step extent = {WARPFENCE_NEED_BLOCK, .value = axis};
     s->extent[axis] = stated ? number(s, stated) : wf_leaf(&s->set, extent, 1, most);
   }
-  for (unsigned axis = 1; axis < WF_MIN(program->flattened_axes, 3); ++axis) {
-    s->extent[0] = wf_product(&s->set, s->extent[0], s->extent[axis]);
-    s->extent[axis] = number(s, 1);
-  }
   for (unsigned axis = 0; axis < 3; ++axis) {
     s->thread[axis] = wf_new_symbol(s, (wf_symbol_meaning){WF_SYMBOL_THREAD, .dimension = axis}, 0,
                                     WF_MIN(s->extent[axis]->high, most) - 1);

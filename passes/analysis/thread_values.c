@@ -23,17 +23,34 @@ static unsigned level_of_values(const wf_uniformity *self, const uint64_t *value
   return level;
 }
 
+// Returns false unless the facts give the leaf's value in this thread.
+static bool leaf_value(const wf_uniformity *self, const wf_op *op, uint32_t thread, uint64_t *value) {
+  if (op->is_thread_number || wf_is_constant(op)) {
+    *value = op->is_thread_number ? thread : op->number;
+    return true;
+  }
+  switch (op->variant) {
+  case WF_LANE: *value = thread % WF_WARP_SIZE; return true;
+  case WF_THREAD_X:
+  case WF_THREAD_Y:
+  case WF_THREAD_Z:
+    *value = wf_coordinate(self->block, thread, op->variant - WF_THREAD_X);
+    return self->shape_is_certain;
+  case WF_BLOCK_SIZE_X:
+  case WF_BLOCK_SIZE_Y:
+  case WF_BLOCK_SIZE_Z: *value = self->block[op->variant - WF_BLOCK_SIZE_X]; return self->shape_is_known;
+  default: return false;
+  }
+}
+
 static void fill_leaf(const wf_uniformity *self, const wf_op *op, struct wf_pattern *pattern) {
   unsigned depends = wf_depends(self->facts, op);
-  bool sizes_block =
-      op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_SIZE_X && op->variant <= WF_BLOCK_SIZE_Z;
-  bool unknown =
-      depends == WF_ON_BLOCK || (sizes_block && !self->shape_is_known && op->variant == WF_BLOCK_SIZE_X);
-  if (depends && !unknown && !(self->shape_is_certain && (depends == WF_ON_THREAD || sizes_block))) return;
-  pattern->zeros = unknown ? 0 : EXACT;
+  bool is_known = leaf_value(self, op, 0, &(uint64_t){0});
+  if (!is_known && depends != WF_ON_BLOCK && depends != WF_ON_SHAPE) return;
+  pattern->zeros = is_known ? EXACT : 0;
   pattern->values = WF_NEW_ARRAY(self->arena, uint64_t, wf_thread_count(self));
-  for (uint32_t t = 0; !unknown && t < wf_thread_count(self); ++t)
-    pattern->values[t] = wf_is_constant(op) ? op->number : wf_special_value(&self->launch, op->variant, 0, t);
+  for (uint32_t t = 0; is_known && t < wf_thread_count(self); ++t)
+    leaf_value(self, op, t, &pattern->values[t]);
 }
 
 // The pattern's one value if it has one and that is positive; otherwise zero.
@@ -97,7 +114,7 @@ static const struct wf_pattern *pattern_of(const wf_uniformity *self, const wf_o
   if (op->code == WF_OP_SHUFFLE && !(op->flags & WF_VALIDITY)) {
     const struct wf_pattern *offered = pattern_of(self, op->args[WF_VALUE], depth + 1);
     if (offered->values && level_of_values(self, offered->values) >= WF_LEVEL_WARP) *pattern = *offered;
-  } else if (op->code == WF_OP_CONSTANT || op->code == WF_OP_SPECIAL) {
+  } else if (op->code == WF_OP_CONSTANT || op->code == WF_OP_SPECIAL || op->is_thread_number) {
     fill_leaf(self, op, pattern);
   } else if (wf_is_arithmetic(op->code) &&
              !(wf_depends(self->facts, op) & ~(WF_ON_THREAD | WF_ON_SHAPE | WF_ON_BLOCK))) {

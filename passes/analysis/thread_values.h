@@ -5,7 +5,7 @@
 #include "analysis/uniformity.h"
 
 static inline uint32_t wf_thread_count(const wf_uniformity *uniformity) {
-  return wf_volume(uniformity->launch.block);
+  return wf_volume(uniformity->block);
 }
 
 // Room for the patterns of every operation, which are worked out when asked for.

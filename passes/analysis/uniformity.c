@@ -209,23 +209,21 @@ static uint8_t *top_levels(wf_arena *arena, uint32_t count) {
 }
 
 wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, const wf_flow *flow,
-                                     const wf_launch *sample, const wf_object_set *racy) {
+                                     const wf_object_set *racy) {
   const wf_program *program = facts->program;
   wf_uniformity *result = WF_NEW(arena, wf_uniformity);
-  bool flat = !wf_reads_special(program, WF_THREAD_Y) && !wf_reads_special(program, WF_THREAD_Z);
   bool known = program->annotations.block[0];
-  *result = (wf_uniformity){arena,
-                            facts,
-                            flow,
-                            *sample,
-                            known || flat,
-                            known,
-                            top_levels(arena, facts->count),
-                            WF_NEW_ARRAY(arena, wf_audience, program->blocks.count),
-                            wf_new_patterns(arena, facts)};
-  if (!known && flat)
-    result->launch.block[0] =
-        program->annotations.max_threads ? program->annotations.max_threads : WF_MAX_BLOCK_THREADS;
+  *result = (wf_uniformity){.arena = arena,
+                            .facts = facts,
+                            .flow = flow,
+                            .block = {wf_max_threads(program), 1, 1},
+                            .shape_is_certain = known || wf_has_flat_block(program),
+                            .shape_is_known = known,
+                            .levels = top_levels(arena, facts->count),
+                            .audiences = WF_NEW_ARRAY(arena, wf_audience, program->blocks.count),
+                            .patterns = wf_new_patterns(arena, facts)};
+  if (known) memcpy(result->block, program->annotations.block, sizeof result->block);
+
   analysis self = {result,
                    racy,
                    top_levels(arena, program->blocks.count),

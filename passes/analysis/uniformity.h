@@ -4,7 +4,6 @@
 #define WF_ANALYSIS_UNIFORMITY_H
 
 #include "analysis/points_to.h"
-#include "machine/launch.h"
 
 // A value of level n is the same in each aligned group of 2^n threads.
 enum { WF_LEVEL_THREAD = 0, WF_LEVEL_WARP = 5, WF_LEVEL_BLOCK = 10, WF_LEVEL_CLUSTER = 11 };
@@ -26,8 +25,8 @@ typedef struct wf_uniformity {
   wf_arena *arena;
   const wf_facts *facts;
   const wf_flow *flow;
-  wf_launch launch;      // whose block holds every thread that can exist
-  bool shape_is_certain; // thread ids map to threadIdx as they do in `launch`
+  unsigned block[3];     // the stated shape, or else one row of every thread that can exist
+  bool shape_is_certain; // thread ids map to threadIdx as they do in `block`
   bool shape_is_known;
   uint8_t *levels;        // by op id
   wf_audience *audiences; // by block index
@@ -36,7 +35,7 @@ typedef struct wf_uniformity {
 
 // Loads from `racy` objects may differ between threads even at one address.
 wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, const wf_flow *flow,
-                                     const wf_launch *sample, const wf_object_set *racy);
+                                     const wf_object_set *racy);
 
 static inline const wf_audience *wf_audience_of(const wf_uniformity *uniformity, const wf_block *block) {
   return &uniformity->audiences[block->index];

@@ -3,8 +3,10 @@
 #include "import/lower.h"
 
 #include "bridge/ir.h"
+#include "import/thread_numbering.h"
 #include "import/translator.h"
 #include "ir/llvm.h"
+#include "ir/verifier.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -256,6 +258,7 @@ static void translate(lowering *self) {
   translator->builder.block = prologue;
   wf_build_leaf(&translator->builder, WF_OP_BRANCH, 0);
   number_ops(program);
+  wf_mark_thread_numbers(program);
   wf_add_stack_objects(translator);
   wf_place_shared_objects(&program->objects);
 }
@@ -265,7 +268,7 @@ wf_program *wf_lower_kernel(wf_arena *arena, wf_workshop *workshop, LLVMValueRef
   wf_program *program = WF_NEW(arena, wf_program);
   *program =
       (wf_program){.arena = arena, .workshop = workshop, .kernel = kernel, .annotations = *annotations};
-  program->copy = wf_working_copy(workshop, kernel, annotations->block[0] ? NULL : &program->flattened_axes);
+  program->copy = wf_working_copy(workshop, kernel);
   lowering self = {.program = program};
   *problem = !program->copy ? "it has over a million instructions once inlined"
              : !wf_visit_blocks(program->copy, visit, &self) ? "it has an irreducible loop"
@@ -273,5 +276,7 @@ wf_program *wf_lower_kernel(wf_arena *arena, wf_workshop *workshop, LLVMValueRef
                                                              : NULL;
   if (*problem) return NULL;
   translate(&self);
-  return program;
+  const char *fault = wf_verify_program(program);
+  if (fault) *problem = wf_format(arena, "its model is unsound (%s), which is a fault of warpfence's", fault);
+  return fault ? NULL : program;
 }

@@ -5,8 +5,6 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
-enum { NUMBERING_DEPTH = 4 };
-
 static bool calls(LLVMValueRef value, const char *prefix) {
   LLVMValueRef callee = wf_callee_of(value);
   return callee && wf_starts_with(wf_name_of(callee), prefix);
@@ -37,84 +35,6 @@ bool wf_fold_space_tests(LLVMValueRef copy) {
       changed = true;
     }
   return changed;
-}
-
-static bool reads(LLVMValueRef value, const char *name) {
-  return calls(value, "llvm.nvvm.read.ptx.sreg.") &&
-         wf_starts_with(wf_name_of(wf_callee_of(value)) + strlen("llvm.nvvm.read.ptx.sreg."), name);
-}
-
-static bool is_operation(LLVMValueRef value, LLVMOpcode opcode) {
-  return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == opcode;
-}
-
-static bool has_operand(LLVMValueRef value, LLVMOpcode opcode, const char *name) {
-  return is_operation(value, opcode) &&
-         (reads(LLVMGetOperand(value, 0), name) || reads(LLVMGetOperand(value, 1), name));
-}
-
-// As in `(z * size.y + y) * size.x + x` in any arrangement, or in `x + y + z`, which picks the first thread.
-static bool numbers_threads(LLVMValueRef index, LLVMValueRef user) {
-  if (!is_operation(user, LLVMAdd) && !is_operation(user, LLVMMul)) return false;
-  LLVMValueRef other = LLVMGetOperand(user, LLVMGetOperand(user, 0) == index);
-  if (is_operation(user, LLVMMul)) return reads(other, "ntid.") || has_operand(other, LLVMMul, "ntid.");
-  return has_operand(other, LLVMMul, "tid.z") || reads(other, "tid.x") ||
-         has_operand(other, LLVMAdd, "tid.x");
-}
-
-static bool is_higher_index(LLVMValueRef value) { return reads(value, "tid.y") || reads(value, "tid.z"); }
-
-// Whether a register goes into a value by a few sums and products.
-static bool involves(LLVMValueRef value, const char *name, unsigned depth) {
-  if (!is_operation(value, LLVMAdd) && !is_operation(value, LLVMMul)) return reads(value, name);
-  return depth && (involves(LLVMGetOperand(value, 0), name, depth - 1) ||
-                   involves(LLVMGetOperand(value, 1), name, depth - 1));
-}
-
-static bool involves_rows(LLVMValueRef value) {
-  return involves(value, "tid.y", NUMBERING_DEPTH) || involves(value, "tid.z", NUMBERING_DEPTH);
-}
-
-typedef enum row_use {
-  ROWS_IGNORED, // as in `y * size.x + x` and `size.x * size.y`
-  ROWS_UNCLEAR, // threadIdx.x or blockDim.x by itself, as in a kernel for flat blocks
-  ROWS_USED,    // as in `number - size.x`
-} row_use;
-
-static row_use use_of_rows(LLVMValueRef value, LLVMValueRef user) {
-  if (LLVMGetNumOperands(user) != 2) return ROWS_UNCLEAR;
-  LLVMValueRef other = LLVMGetOperand(user, LLVMGetOperand(user, 0) == value);
-  if (is_higher_index(value)) return ROWS_IGNORED;
-  if (reads(value, "tid.x"))
-    return is_operation(user, LLVMAdd) && involves_rows(other) && involves(other, "ntid.x", NUMBERING_DEPTH)
-               ? ROWS_IGNORED
-               : ROWS_UNCLEAR;
-  if (is_operation(user, LLVMMul))
-    return involves_rows(other) || involves(other, reads(value, "ntid.x") ? "ntid.y" : "ntid.x", 1)
-               ? ROWS_IGNORED
-               : ROWS_UNCLEAR;
-  return involves_rows(other) && !is_operation(user, LLVMAdd) ? ROWS_USED : ROWS_UNCLEAR;
-}
-
-unsigned wf_flatten_block(LLVMValueRef copy) {
-  bool reads_y = false, reads_z = false;
-  row_use rows = ROWS_IGNORED;
-  WF_EACH_BLOCK (block, copy)
-    WF_EACH_INSTRUCTION (index, block) {
-      if (!reads(index, "tid.") && !reads(index, "ntid.")) continue;
-      reads_y |= reads(index, "tid.y");
-      reads_z |= reads(index, "tid.z");
-      for (LLVMUseRef use = LLVMGetFirstUse(index); use; use = LLVMGetNextUse(use)) {
-        if (is_higher_index(index) && !numbers_threads(index, LLVMGetUser(use))) return 0;
-        row_use own = use_of_rows(index, LLVMGetUser(use));
-        if (own > rows) rows = own;
-      }
-    }
-  if (rows == ROWS_USED || !(reads_z || (reads_y && rows == ROWS_IGNORED))) return 0;
-  WF_EACH_BLOCK (block, copy)
-    WF_EACH_INSTRUCTION (index, block)
-      if (is_higher_index(index)) LLVMReplaceAllUsesWith(index, LLVMConstNull(LLVMTypeOf(index)));
-  return rows == ROWS_UNCLEAR ? 1 : reads_z ? 3 : 2;
 }
 
 static bool is_stored_through(LLVMValueRef pointer) {

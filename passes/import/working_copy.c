@@ -199,12 +199,11 @@ static prepared *prepare(wf_workshop *workshop, LLVMValueRef function, unsigned 
                                                             : build(workshop, function, depth, will_move);
 }
 
-LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel, unsigned *flattened) {
+LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel) {
   const prepared *entry = build(workshop, kernel, 0, false);
   if (entry->size > MAX_INSTRUCTIONS) return NULL;
   bool changed = wf_copy_assigned_arguments(entry->copy);
   changed |= wf_fold_space_tests(entry->copy);
-  if (flattened) changed |= (*flattened = wf_flatten_block(entry->copy)) != 0;
   if (changed) wf_scratch_simplify(workshop->scratch, entry->copy);
   wf_split_critical_edges(entry->copy);
   return entry->copy;

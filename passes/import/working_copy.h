@@ -20,8 +20,7 @@ void wf_workshop_close(wf_workshop *workshop);
 
 // Null if the inlined kernel would be too large. Calls remain only where they are recursive, indirect or
 // external. Asking again for the same kernel replaces the body of the earlier copy.
-// `flattened` is null to keep the block's shape, and is otherwise set as wf_flatten_block says.
-LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel, unsigned *flattened);
+LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel);
 
 // The user's global or function that one in a working copy stands for.
 LLVMValueRef wf_original_global(const wf_workshop *workshop, LLVMValueRef global);

@@ -17,12 +17,13 @@ typedef enum wf_role { WF_ADDRESS, WF_SOURCE, WF_COUNT, WF_VALUE, WF_MBARRIER, W
 
 struct wf_op {
   wf_opcode code;
-  uint8_t bits;     // of the result; zero for none
-  uint16_t variant; // see the opcode
-  uint32_t flags;   // of wf_flag
-  uint32_t id;      // dense, and never reused
-  uint32_t order;   // rises with the position in the program
-  uint64_t number;  // see the opcode
+  uint8_t bits;          // of the result; zero for none
+  bool is_thread_number; // it is the thread's linear index in its block, whatever the shape
+  uint16_t variant;      // see the opcode
+  uint32_t flags;        // of wf_flag
+  uint32_t id;           // dense, and never reused
+  uint32_t order;        // rises with the position in the program
+  uint64_t number;       // see the opcode
   wf_op *args[WF_ROLES];
   wf_op *guard;     // the operation is skipped by threads for which this is zero
   wf_op **incoming; // a phi's value for each predecessor
@@ -56,7 +57,6 @@ typedef struct wf_program {
   wf_ops ops;               // by id
   wf_objects objects;       // by id
   wf_object *tensor_memory; // null if unused
-  unsigned flattened_axes;  // see wf_flatten_block
   uint32_t registers_read;  // a bit for each wf_special
 } wf_program;
 
@@ -68,6 +68,16 @@ static inline bool wf_reads_special(const wf_program *program, wf_special specia
   return program->registers_read >> special & 1;
 }
 
+// An axis of the block that is never read is taken to be one thread long.
+static inline bool wf_has_flat_block(const wf_program *program) {
+  return !wf_reads_special(program, WF_THREAD_Y) && !wf_reads_special(program, WF_THREAD_Z);
+}
+// The most threads that a block can have.
+static inline unsigned wf_max_threads(const wf_program *program) {
+  const wf_annotations *stated = &program->annotations;
+  if (stated->block[0]) return wf_volume(stated->block);
+  return stated->max_threads ? stated->max_threads : WF_MAX_BLOCK_THREADS;
+}
 // The first axis of `blockIdx` that is read, or 3.
 static inline unsigned wf_grid_axis(const wf_program *program) {
   unsigned axis = 0;

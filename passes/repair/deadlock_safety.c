@@ -200,15 +200,13 @@ static wf_object_set find_unsettled(const wf_planner *planner) {
 bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards) {
   wf_terrain *terrain = &planner->terrain;
   const wf_program *program = planner->program;
-  const wf_launch *sample = planner->plan->survey->samples.at[0].launch;
   bool *kept = find_kept(planner, hazards);
   if (!terrain->live || memcmp(kept, terrain->flow.kept, program->blocks.count) != 0) {
     wf_object_set unsettled = find_unsettled(planner);
     if (!wf_analyse_flow(planner->arena, program, kept, &terrain->flow)) return false;
-    terrain->live = wf_analyse_uniformity(planner->arena, planner->facts, &terrain->flow, sample, &unsettled);
+    terrain->live = wf_analyse_uniformity(planner->arena, planner->facts, &terrain->flow, &unsettled);
     if (!terrain->all)
-      terrain->all =
-          wf_analyse_uniformity(planner->arena, planner->facts, &planner->facts->flow, sample, &unsettled);
+      terrain->all = wf_analyse_uniformity(planner->arena, planner->facts, &planner->facts->flow, &unsettled);
   }
   terrain->skips_block_barrier = find_skippers(planner, is_block_barrier, WF_LEVEL_BLOCK);
   terrain->skips_cluster_barrier = find_skippers(planner, is_cluster_barrier, WF_LEVEL_CLUSTER);

@@ -19,9 +19,9 @@ static wf_op *draft_register(wf_planner *planner, unsigned special) {
   return wf_draft_op(planner, WF_OP_SPECIAL, special, 0);
 }
 
-// In a flattened block, the x axis stands for all three.
+// The x axis stands for all three: the thread's number, and the block's count of threads.
 wf_op *wf_draft_special(wf_planner *planner, wf_special special) {
-  if (!planner->program->flattened_axes || special == WF_LANE) return draft_register(planner, special);
+  if (wf_has_flat_block(planner->program) || special == WF_LANE) return draft_register(planner, special);
   wf_op *result = draft_register(planner, special + 2);
   for (unsigned axis = 2; axis-- > 0;) {
     result = wf_draft_binary(planner, WF_OP_MUL, result, draft_register(planner, WF_BLOCK_SIZE_X + axis));

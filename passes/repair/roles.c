@@ -114,8 +114,7 @@ static bool serves(const wf_planner *planner, const wf_op *barrier, role *who) {
     return false;
   uint64_t count = counts[who->first];
   // The last role is often `else`, which the launch ends and the branch does not.
-  bool open_ended =
-      who->end == wf_volume(planner->terrain.all->launch.block) && who->group == who->end - who->first;
+  bool open_ended = who->end == wf_volume(planner->terrain.all->block) && who->group == who->end - who->first;
   bool one_id = ids[who->first] == ids[who->end - 1];
   if (theirs.first != who->first || theirs.end != who->end || !count ||
       count > WF_MIN(who->group, theirs.group))
@@ -152,8 +151,7 @@ wf_op *wf_draft_role_barrier(wf_planner *planner, const wf_op *place, bool claim
   const wf_uniformity *all = planner->terrain.all;
   role who;
   // An exited warp does not lower a barrier's count.
-  if (!find_role(wf_audience_of(all, place->block), &who) || all->launch.block[1] * all->launch.block[2] > 1)
-    return NULL;
+  if (!find_role(wf_audience_of(all, place->block), &who) || all->block[1] * all->block[2] > 1) return NULL;
   role counted = {0};
   WF_EACH (barrier, ids_in_use(planner)->barriers) {
     role served = who;

@@ -108,7 +108,7 @@ static bool find_reach(const wf_planner *planner, const wf_side *side, bool trus
   // Threads beyond the main launch would leave an array.
   *self = (reach){.all = all,
                   .trusts_extents = trusts_extents,
-                  .threads = WF_MIN(main_threads(planner), wf_volume(all->launch.block)),
+                  .threads = WF_MIN(main_threads(planner), wf_volume(all->block)),
                   .audience = &wf_audience_of(all, op->block)->threads,
                   .bytes = UNBOUNDED};
   if (op->code <= WF_OP_ATOMIC) self->bytes = (int64_t)op->number;

@@ -80,6 +80,7 @@ static slopes slopes_of(const slopes *known, const wf_op *op) {
     result.of[axis] = is_special(op, WF_THREAD_X + axis) ? UNIT : 0;
     result.of[BLOCK_AXES + axis] = is_special(op, WF_BLOCK_X + axis) ? UNIT : 0;
   }
+  if (op->is_thread_number) return (slopes){.of[0] = UNIT};
   if (picks_buffer(known, op)) return (slopes){.of[BUFFER_AXIS] = UNIT};
   bool swapped = op->code == WF_OP_MUL && wf_is_constant(op->args[0]);
   const wf_op *a = op->args[swapped], *b = op->args[!swapped];
