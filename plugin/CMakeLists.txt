@@ -1,5 +1,5 @@
 target_sources(warpfence PRIVATE entry.cpp host_check.cpp options.cpp)
-target_sources(warpfence PRIVATE bridge/files.cpp bridge/globals.cpp bridge/json.cpp)
+target_sources(warpfence PRIVATE bridge/files.cpp bridge/globals.cpp bridge/json.cpp bridge/loops.cpp)
 target_sources(warpfence PRIVATE bridge/diagnostics.cpp bridge/ir.cpp bridge/scratch.cpp)
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(warpfence PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)

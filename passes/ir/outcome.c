@@ -21,6 +21,7 @@ static const struct {
     [WF_RULE_NOT_UNDERSTOOD] = {"not-understood", "Part of the kernel could not be checked."},
     [WF_RULE_LAYOUT] = {"layout", "The placement of the kernel's static shared memory."},
     [WF_RULE_DYNAMIC_SIZE] = {"dynamic-size", "The dynamic shared memory that the kernel needs."},
+    [WF_RULE_BANK_CONFLICT] = {"bank-conflict", "Lanes of a warp queue for one bank of shared memory."},
 };
 
 static bool has_status(const wf_outcome *outcome, wf_status status) {

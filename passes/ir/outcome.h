@@ -39,6 +39,7 @@ typedef enum wf_rule {
   WF_RULE_NOT_UNDERSTOOD,
   WF_RULE_LAYOUT,
   WF_RULE_DYNAMIC_SIZE,
+  WF_RULE_BANK_CONFLICT,
   WF_RULE_COUNT,
 } wf_rule;
 
@@ -57,6 +58,7 @@ typedef struct wf_finding {
   wf_party first;       // the earlier access
   const char *repair;   // what was inserted, such as "bar.sync 1, 128"; null for nothing
   wf_place repair_place;
+  const struct wf_bank_picture *banks; // for a bank conflict; else null
 } wf_finding;
 
 // A stretch of the kernel, in steps from 0 to wf_footprint.steps. `end` is exclusive.

@@ -12,6 +12,10 @@ enum {
   WF_BARRIER_IDS = 16,
   WF_MBARRIER_BYTES = 8,
   WF_MAX_SHARED_BYTES = 227 << 10,
+  WF_BANKS = 32,
+  WF_BANK_BYTES = 4,
+  WF_BANK_LINE_BYTES = WF_BANKS * WF_BANK_BYTES, // what one pass can serve
+  WF_VECTOR_BYTES = 16,                          // the widest access of one lane
   WF_TENSOR_COLUMNS = 512,
 };
 
