@@ -13,6 +13,7 @@ foreach(folder IN ITEMS machine barriers shapes roles global async cluster tmem 
 endforeach()
 add_subdirectory(layout)
 add_subdirectory(gpu)
+warpfence_add_lit_folder(command)
 warpfence_add_lit_folder(measure)
 warpfence_add_lit_folder(package)
 warpfence_add_lit_folder(report)

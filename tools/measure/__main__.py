@@ -10,13 +10,15 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict
 from pathlib import Path
 
-from database import Unit, read_units
+sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
+
 from executor import Executor
-from process import Failure
 from scaling import SHAPES, measure_growth
 from survey import Settings, Survey, survey_unit
 from table import format_table
 from toolchain import Toolchain
+from warpfence.database import Unit, read_database
+from warpfence.failure import Failure
 
 DETAILS_VERSION = 1
 
@@ -72,7 +74,10 @@ def survey_all(tools: Toolchain, settings: Settings, units: list[Unit], jobs: in
 
 def measure(arguments: argparse.Namespace, work: Path) -> bool:
     """Prints the table, and says whether every file could be measured."""
-    units = [unit for unit in read_units(arguments.database) if arguments.only.search(str(unit.source))]
+    entries = [
+        entry for entry in read_database(arguments.database) if arguments.only.search(str(entry.source))
+    ]
+    units = list(dict.fromkeys(entry.unit() for entry in entries))
     if not units:
         raise Failure(f"{arguments.database} has no CUDA file to measure")
     tools = Toolchain(arguments.clang, arguments.plugin, work)

@@ -6,7 +6,7 @@ from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, NewType
 
-from process import Failure
+from warpfence.failure import Failure
 
 Value = NewType("Value", int)
 

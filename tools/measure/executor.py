@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from database import Unit
-from process import Failure, run
+from process import run
 from toolchain import Toolchain
+from warpfence.database import Unit
+from warpfence.failure import Failure
 
 LAUNCHES_VERSION = 1
 # The executor's results that mean accesses in no defined order.

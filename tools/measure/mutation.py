@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from executor import Launch, Run
-from process import Failure
 from sites import SiteFinder
 from toolchain import Toolchain
+from warpfence.failure import Failure
 
 # What the executor saw of a mutant before the plugin. It alone decides whether the mutant races.
 Judgement = Literal["races", "harmless", "unjudged"]

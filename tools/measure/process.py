@@ -8,11 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from warpfence.failure import Failure
+
 TIMEOUT_SECONDS = 900
-
-
-class Failure(Exception):
-    """Something could not be measured. The text says why."""
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from database import Unit
-from process import Failure
 from toolchain import Cost, Toolchain
+from warpfence.architecture import Architecture
+from warpfence.database import Unit
+from warpfence.failure import Failure
 
 PRELUDE = "#define t __nvvm_read_ptx_sreg_tid_x()\n"
 
@@ -52,7 +53,7 @@ def measure_growth(tools: Toolchain, shape: str, repeats: int) -> Growth:
     def cost(scale: int) -> Cost:
         source = tools.work / "scaling.cu"
         source.write_text(PRELUDE + SHAPES[shape](scale))
-        unit = Unit(source, tools.work, "sm_90", ("-O3", "-nocudainc", "-nocudalib"))
+        unit = Unit(source, tools.work, (Architecture(90),), ("-O3", "-nocudainc", "-nocudalib"))
         bitcode = tools.compile(unit).bitcode
         # A plugin that gives up would scale beautifully.
         if any(outcome.incomplete for outcome in tools.verdicts(bitcode).values()):

@@ -4,11 +4,11 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from database import Unit
 from executor import Executor
 from mutation import Mutant, Subject, choose_sites, try_mutant
-from process import Failure
 from toolchain import Toolchain, Verdict
+from warpfence.database import Unit
+from warpfence.failure import Failure
 
 
 @dataclass(frozen=True)

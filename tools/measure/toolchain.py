@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from bitcode import Module
-from database import Unit
-from process import Failure, Result, check
+from process import Result, check
+from warpfence.database import Unit
+from warpfence.dialect import device_flags, substitutions
+from warpfence.failure import Failure
 
 REPORT_VERSION = 1
 
@@ -69,16 +71,10 @@ class Toolchain:
         bitcode = self.work / f"{unit.source.stem}-{key}.bc"
         record = bitcode.with_suffix(".seconds")
         if not record.exists():
-            device = [
-                "--cuda-device-only",
-                f"--cuda-gpu-arch={unit.architecture}",
-                "-gline-tables-only",
-                "-w",
-            ]
+            flags = device_flags(unit, unit.architectures[0])
+            flags += ["-gline-tables-only", *substitutions(unit, flags, {}, self.work)]
             unoptimised = ["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", str(bitcode)]
-            front = check(
-                [self._clang, *unit.flags, *device, *unoptimised, "-xcuda", unit.source], unit.directory
-            )
+            front = check([self._clang, *flags, *unoptimised, "-xcuda", unit.source], unit.directory)
             back = self.lower(unit, bitcode, Path(os.devnull))
             record.write_text(str(front.seconds + back.seconds))
         return Compiled(bitcode, float(record.read_text()))
@@ -86,7 +82,7 @@ class Toolchain:
     def lower(self, unit: Unit, bitcode: Path, ptx: Path) -> Result:
         """Optimises and emits PTX, without the plugin."""
         level = [flag for flag in unit.flags if flag.startswith("-O")]
-        target = ["--target=nvptx64-nvidia-cuda", f"-march={unit.architecture}", "--cuda-feature=+ptx88"]
+        target = ["--target=nvptx64-nvidia-cuda", f"-march={unit.architectures[0]}", "--cuda-feature=+ptx88"]
         return check([self._clang, *target, *level, "-w", "-S", bitcode, "-o", ptx])
 
     def _run_plugin(self, bitcode: Path, *options: str) -> Result:

@@ -1,0 +1,154 @@
+"""The plugin's JSON report, as far as the command reads it. docs/report.schema.json defines it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .failure import Failure
+
+REPORT_VERSION = 1
+PORTABLE = ("__syncthreads", "__syncwarp", "__threadfence(", "__threadfence_block(")
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    file: Path
+    line: int
+    column: int = 0  # zero if unknown
+
+    @property
+    def whole_line(self) -> "Place":
+        return Place(self.file, self.line)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A function on the way to an access, and the place in it of the next call or of the access."""
+
+    function: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Access:
+    thread: str | None
+    place: Place
+    frames: tuple[Frame, ...]  # outermost first
+
+
+@dataclass(frozen=True)
+class Edit:
+    """An insertion."""
+
+    file: Path
+    offset: int
+    kind: str  # "before" or "after" for a statement, "open" or "close" for a brace
+    text: str
+
+    @property
+    def is_portable(self) -> bool:
+        """Whether every architecture has it."""
+        return self.kind in ("open", "close") or self.text.startswith(PORTABLE)
+
+
+@dataclass(frozen=True)
+class Fix:
+    summary: str
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True)
+class Issue:
+    """One finding of the plugin's, in one instance of a kernel."""
+
+    rule: str
+    status: str  # "unsafe", "error" or "incomplete"
+    message: str
+    place: Place
+    variable: str | None = None
+    first: Access | None = None
+    second: Access | None = None
+    fix: Fix | None = None
+    no_fix: str | None = None
+
+    @property
+    def is_fault(self) -> bool:
+        return self.status != "incomplete"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    place: Place
+    verdict: str
+    proved: bool
+    empty: bool
+    issues: tuple[Issue, ...]
+
+
+def plain_name(function: str) -> str:
+    """`tile` for `void blas::tile<float, 4>(float*)`."""
+    name, count = function, 1
+    while count:
+        name, count = re.subn(r"<[^<>]*>|\([^()]*\)", "", name)
+    words = [word for word in name.split() if word not in ("const", "volatile")]
+    return words[-1].rpartition("::")[2] if words else function
+
+
+@cache
+def real_path(name: str) -> Path:
+    return Path(name).resolve()
+
+
+def read_place(owner: Json) -> Place | None:
+    item = owner["location"]
+    return Place(real_path(item["file"]), item["line"], item["column"] or 0) if item else None
+
+
+def read_access(item: Json | None) -> Access | None:
+    if not item or not (place := read_place(item)):
+        return None
+    frames = [Frame(call["function"], at) for call in item.get("calls", []) if (at := read_place(call))]
+    return Access(item["thread"], place, tuple(frames))
+
+
+def read_fix(item: Json | None) -> Fix | None:
+    if not item:
+        return None
+    edits = [
+        Edit(real_path(edit["file"]), edit["offset"], edit["kind"], edit["text"]) for edit in item["edits"]
+    ]
+    return Fix(item["summary"], tuple(edits))
+
+
+def read_issue(item: Json, kernel: Place) -> Issue:
+    second = read_access(item["second"])
+    return Issue(
+        item["rule"],
+        item["status"],
+        item["message"].removeprefix("incomplete: "),
+        second.place if second else kernel,
+        item["variable"],
+        read_access(item["first"]),
+        second,
+        read_fix(item.get("fix")),
+        item.get("no_fix"),
+    )
+
+
+def read_kernel(item: Json, source: Path) -> Kernel:
+    place = read_place(item) or Place(source, 1)
+    # Notes, such as the size of dynamic shared memory, ask nothing of the user.
+    issues = [read_issue(finding, place) for finding in item["findings"] if finding["status"] != "note"]
+    return Kernel(
+        item["name"], place, item["verdict"], item.get("assurance") == "proved", item["empty"], tuple(issues)
+    )
+
+
+def read_kernels(report: Json, source: Path) -> tuple[Kernel, ...]:
+    if report["version"] != REPORT_VERSION:
+        raise Failure(f"the plugin's report is not of version {REPORT_VERSION}")
+    return tuple(read_kernel(kernel, source) for kernel in report["kernels"])

@@ -1,0 +1,101 @@
+"""The sentences that the terminal, the SARIF log and the page share."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .findings import Finding
+from .outcome import VERDICTS, Outcome, count_verdicts
+from .report import Access, Place, plain_name
+
+MAX_OTHER_PLACES = 3
+MAX_NAMES = 3
+
+
+@dataclass(frozen=True)
+class Note:
+    place: Place
+    text: str
+    is_access: bool = False  # and not a call on the way to one
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: list[str], limit: int = MAX_NAMES) -> str:
+    if len(names) > limit + 1:
+        names = [*names[:limit], f"{len(names) - limit} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def walk(access: Access, which: str) -> Iterator[Note]:
+    """From the user's line, through each call, to the access."""
+    places = [frame.place for frame in access.frames]
+    frames = access.frames[places.index(access.place) :] if access.place in places else access.frames
+    for caller, callee in zip(frames, frames[1:], strict=False):
+        yield Note(caller.place, f"the {which}access is in this call of '{plain_name(callee.function)}'")
+    by = f", by {access.thread}" if access.thread else ""
+    yield Note(frames[-1].place if frames else access.place, f"the {which}access{by}", is_access=True)
+
+
+def notes_of(finding: Finding) -> list[Note]:
+    issue = finding.issue
+    notes = []
+    if issue.second and len(later := list(walk(issue.second, "later " if issue.first else ""))) > 1:
+        notes += later
+    if issue.first:
+        notes += walk(issue.first, "earlier ")
+    others = {each.issue.place.whole_line: each.issue for each in reversed(finding.sightings)}
+    del others[issue.place.whole_line]
+    for index, line in enumerate(sorted(others)[:MAX_OTHER_PLACES], 1):
+        rest = len(others) - index if index == MAX_OTHER_PLACES else 0
+        more = f", and on {plural(rest, 'more line')}" if rest else ""
+        notes.append(Note(others[line].place, f"the same cause shows here{more}"))
+    return notes
+
+
+def extent_of(finding: Finding) -> str:
+    """Such as "in 4 instances of 'scan', from 2 files, for sm_80 and sm_90"."""
+    instances = {(each.kernel.place, each.kernel.name) for each in finding.sightings}
+    names = sorted({f"'{plain_name(name)}'" for _, name in instances})
+    files = {each.unit.source for each in finding.sightings}
+    architectures = sorted({each.architecture for each in finding.sightings})
+    parts = [f"in {len(instances)} instances of " if len(instances) > len(names) else "in "]
+    parts[0] += listed(names)
+    if len(files) > 1:
+        parts.append(f"from {len(files)} files")
+    parts.append("for " + listed(list(map(str, architectures)), len(architectures)))
+    return ", ".join(parts)
+
+
+def tally(verdicts: Counter[str]) -> str:
+    parts = []
+    for verdict in VERDICTS:
+        if verdict == "clean" and (clean := verdicts["clean"] + verdicts["proved"]):
+            parts.append(f"{clean} clean" + (f" ({verdicts['proved']} proved)" if verdicts["proved"] else ""))
+        elif verdicts[verdict] and verdict != "proved":
+            parts.append(f"{verdicts[verdict]} {verdict}")
+    kernels = plural(verdicts.total(), "kernel")
+    return f"{kernels}: {', '.join(parts)}" if parts else kernels
+
+
+def coverage_of(outcome: Outcome) -> str:
+    files, unread = len(outcome.by_file), len({each.source for each in outcome.unread})
+    checked = f"{files - unread} of {plural(files, 'file')}" if unread else plural(files, "file")
+    return f"checked {checked}; {tally(count_verdicts(outcome.compilations))}"
+
+
+def remainder_of(outcome: Outcome) -> str:
+    faults, doubts = outcome.faults("new"), outcome.doubts("new")
+    states = Counter(finding.state for finding in outcome.findings)
+    parts = [plural(len(faults), "new finding" if states["known"] else "finding")]
+    if fixable := sum(finding.is_fixable for finding in faults):
+        parts[0] += f" ({fixable} with a fix)"
+    if doubts:
+        parts.append(f"{plural(len(doubts), 'place')} not checked")
+    if states["known"]:
+        parts.append(f"{states['known']} in the baseline")
+    if states["accepted"]:
+        parts.append(f"{states['accepted']} accepted in the source")
+    return ", ".join(parts)
