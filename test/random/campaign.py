@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from build import Tools
+from batch import Tools
 from generate import generate
 from launches import launch_options
 from outcomes import Severity, severity_of
@@ -19,7 +19,7 @@ from tree import Kernel, smaller_kernels
 from trial import try_kernels
 
 BATCH = 50
-SHRINK_BATCH = 12
+SHRINK_BATCH = 3
 LEVELS = ("-O1", "-O3", "-O0", "-O2")
 HEADINGS = {
     Severity.ACCEPTABLE: "acceptable",
@@ -65,20 +65,26 @@ def run_seeds(tools: Tools, seeds: Iterable[int], jobs: int, log: Path, entries:
         pool.shutdown(cancel_futures=True)
 
 
-def first_smaller(tools: Tools, kernel: Kernel, kind: str, level: str) -> Kernel | None:
+def shrunk(tools: Tools, kernel: Kernel, kind: str, level: str) -> Kernel:
+    """After an edit that keeps the failure it goes on from there, as those before have just been tried."""
+    position = tried = 0
     candidates = smaller_kernels(kernel)
-    for start in range(0, len(candidates), SHRINK_BATCH):
-        batch = candidates[start : start + SHRINK_BATCH]
-        for candidate, outcome in zip(batch, try_kernels(tools, batch, level), strict=True):
-            if outcome.finding.kind == kind:
-                return candidate
-    return None
+    while tried < len(candidates):
+        position %= len(candidates)
+        batch = candidates[position : position + SHRINK_BATCH]
+        kinds = [outcome.finding.kind for outcome in try_kernels(tools, batch, level)]
+        if kind in kinds:
+            kernel = batch[kinds.index(kind)]
+            candidates = smaller_kernels(kernel)
+            position, tried = position + kinds.index(kind), 0
+        else:
+            position, tried = position + len(batch), tried + len(batch)
+    return kernel
 
 
 def shrunk_example(tools: Tools, seed: int, kind: str) -> str:
-    kernel, level = generate(seed), level_of(seed)
-    while smaller := first_smaller(tools, kernel, kind, level):
-        kernel = smaller
+    level = level_of(seed)
+    kernel = shrunk(tools, generate(seed), kind, level)
     (outcome,) = try_kernels(replace(tools, clang=[*tools.clang, "-gline-tables-only"]), [kernel], level)
     notes = [f"{outcome.finding.kind}, from seed {seed} at {level} with -warpfence-layout={outcome.layout}"]
     if outcome.finding.launch:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
-from build import Report, Run
+from batch import Report, Run
 from launches import Launch, takes_lock
 from tree import Kernel
 

@@ -49,10 +49,6 @@ def signal_declarations(kernel: Kernel) -> Iterator[str]:
         yield "int &lock = signals[blockIdx.x * (size + 1) + size];"
 
 
-def static_variables(kernel: Kernel) -> int:
-    return sum("__shared__" in line for line in prologue(kernel))
-
-
 def prologue(kernel: Kernel) -> Iterator[str]:
     yield kernel.numbering
     yield "const unsigned g = blockIdx.x * size + t, i = 0;"

@@ -145,14 +145,11 @@ def replacements(statement: Statement) -> Iterator[Body]:
 
 
 def smaller_bodies(body: Body) -> Iterator[Body]:
-    if len(body) > 3:
-        yield body[: len(body) // 2]
-        yield body[len(body) // 2 :]
     for position, statement in enumerate(body):
         for replacement in replacements(statement):
             yield body[:position] + replacement + body[position + 1 :]
 
 
 def smaller_kernels(kernel: Kernel) -> list[Kernel]:
-    bodies = sorted(smaller_bodies(kernel.body), key=lambda body: sum(1 for _ in walk(body)))
-    return [replace(kernel, body=body) for body in bodies if fills_before_use(body)]
+    """In the order of the source, with a statement's removal before the edits within it."""
+    return [replace(kernel, body=body) for body in smaller_bodies(kernel.body) if fills_before_use(body)]

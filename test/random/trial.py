@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from build import Build, BuildFailure, Report, Run, Tools, code_by_kernel, compile_kernels, run_kernels
+from batch import Build, BuildFailure, Report, Run, Tools, code_by_kernel, compile_kernels, run_kernels
 from launches import Launch, launches_in
 from outcomes import Finding, classify, severity_of
-from render import as_drawn, as_plainly_read, static_variables
+from render import as_drawn, as_plainly_read
 from tree import Kernel, has_one_reading
 
 Kernels = Mapping[int, Kernel]
@@ -59,7 +59,7 @@ def run_plain_readings(tools: Tools, kernels: Kernels, auto: Build, before: Runs
     return run_kernels(tools, build, kernels, wanted)
 
 
-def judge(tools: Tools, kernels: Kernels, builds: Mapping[str, Build]) -> list[Outcome]:
+def run_and_classify(tools: Tools, kernels: Kernels, builds: Mapping[str, Build]) -> list[Outcome]:
     auto = builds["auto"]
     reports = {
         index: {layout: build.reports[index] for layout, build in builds.items() if index in build.reports}
@@ -92,17 +92,18 @@ def judge(tools: Tools, kernels: Kernels, builds: Mapping[str, Build]) -> list[O
 
 def try_at_level(tools: Tools, kernels: Sequence[Kernel], level: str) -> list[Outcome]:
     numbered = dict(enumerate(kernels))
-    packable = {index: kernel for index, kernel in numbered.items() if static_variables(kernel) > 1}
-    builds = {}
-    for layout, chosen in (("auto", numbered), ("always", packable)):
-        try:
-            builds[layout] = compile_with_plugin(tools, chosen, level, layout)
-        except BuildFailure as failure:
-            if len(kernels) == 1:
-                return [Outcome(Finding("compiler-failed", log=str(failure)), layout)]
-            half = len(kernels) // 2
-            return try_at_level(tools, kernels[:half], level) + try_at_level(tools, kernels[half:], level)
-    return judge(tools, numbered, builds)
+    layout = "auto"
+    try:
+        auto = compile_with_plugin(tools, numbered, level, layout)
+        packable = {index: numbered[index] for index, report in auto.reports.items() if report.may_pack}
+        layout = "always"
+        always = compile_with_plugin(tools, packable, level, layout)
+    except BuildFailure as failure:
+        if len(kernels) == 1:
+            return [Outcome(Finding("compiler-failed", log=str(failure)), layout)]
+        half = len(kernels) // 2
+        return try_at_level(tools, kernels[:half], level) + try_at_level(tools, kernels[half:], level)
+    return run_and_classify(tools, numbered, {"auto": auto, "always": always})
 
 
 def try_kernels(tools: Tools, kernels: Sequence[Kernel], level: str) -> list[Outcome]:

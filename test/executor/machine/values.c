@@ -38,7 +38,7 @@ static uint64_t special_value(ex_thread *thread, ex_special special, uint32_t ax
   }
 }
 
-static uint64_t named_value(ex_thread *thread, const ex_operand *operand) {
+uint64_t ex_named_value(ex_thread *thread, const ex_operand *operand) {
   switch (operand->kind) {
   case EX_SPECIAL: return special_value(thread, (ex_special)(operand->index / 3), operand->index % 3);
   case EX_LABEL: return operand->index;
@@ -50,37 +50,6 @@ static uint64_t named_value(ex_thread *thread, const ex_operand *operand) {
   default: ex_stop(thread, EX_UNSUPPORTED, "an operand of this shape is not modelled");
   }
 }
-
-uint64_t ex_truncate(uint64_t value, unsigned bits) {
-  return bits < 64 ? value & ~(UINT64_MAX << bits) : value;
-}
-
-uint64_t ex_extend(uint64_t value, ex_type type) {
-  const uint64_t sign = type.kind == 's' ? 1ULL << (type.bits - 1) : 0;
-  return (ex_truncate(value, type.bits) ^ sign) - sign;
-}
-
-uint64_t ex_value(ex_thread *thread, const ex_operand *operand) {
-  if (operand->kind == EX_REGISTER)
-    return (thread->registers[operand->index] + operand->offset) ^ operand->negated;
-  return operand->offset + (operand->kind == EX_NUMBER ? 0 : named_value(thread, operand));
-}
-
-void ex_assign(ex_thread *thread, const ex_operand *operand, uint64_t value) {
-  if (operand->kind == EX_REGISTER) thread->registers[operand->index] = ex_truncate(value, operand->bits);
-}
-
-uint64_t ex_raw(ex_thread *thread, uint32_t position) {
-  return ex_value(thread, ex_operand_at(thread->now, position));
-}
-
-uint32_t ex_u32(ex_thread *thread, uint32_t position) { return (uint32_t)ex_raw(thread, position); }
-
-uint64_t ex_typed(ex_thread *thread, uint32_t position) {
-  return ex_extend(ex_raw(thread, position), thread->now->form->type);
-}
-
-void ex_set(ex_thread *thread, uint64_t value) { ex_assign(thread, ex_operand_at(thread->now, 0), value); }
 
 void ex_set_pair(ex_thread *thread, uint64_t value, bool flag) {
   const ex_operand *pair = ex_operand_at(thread->now, 0);

@@ -59,8 +59,25 @@ static void write_flag(ex_thread *t, ex_span span, bool carries_on) {
   }
 }
 
+// Unoptimised code does little but move scalars to and from its stack, where nothing can race.
+static bool is_scalar_on_stack(const ex_thread *t, ex_span span) {
+  return !span.region && t->now->form->repeat == 1 && (span.size == 4 || span.size == 8);
+}
+
+static uint64_t read_scalar(ex_span span) {
+  uint32_t halves[2] = {0};
+  memcpy(&halves[0], span.bytes, 4);
+  if (span.size == 8) memcpy(&halves[1], span.bytes + 4, 4);
+  return halves[0] | (uint64_t)halves[1] << 32;
+}
+
 static void run_ld(ex_thread *t) {
   const ex_span span = accessed(t, 1);
+  if (is_scalar_on_stack(t, span)) {
+    const uint64_t value = ex_extend(read_scalar(span), t->now->form->type);
+    ex_assign(t, ex_member(ex_operand_at(t->now, 0), 0), value);
+    return;
+  }
   // Volatile data that counts on warps running in lockstep is a race. A volatile flag is not.
   const bool strong = has_semantics(t) || (ex_has(t, EX_VOLATILE) && ex_decides_branch(t->now));
   uint8_t data[WIDEST_ACCESS];

@@ -1,6 +1,7 @@
 """Compiles many kernels as one file, and runs their launches as one batch of the executor."""
 
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -17,6 +18,9 @@ from tree import Kernel, Shape
 COMPILE_SECONDS = 300
 # Several times what the longest kernel takes. Enough reports that those on global memory hide no others.
 EXECUTOR_LIMITS = ("--steps=100000000", "--reports=200")
+
+# Both tools free and take megabytes for each kernel, which malloc would hand back to the system every time.
+ENVIRONMENT = os.environ | {"MALLOC_TRIM_THRESHOLD_": str(1 << 28), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
 
 
 class BuildFailure(Exception):
@@ -37,6 +41,7 @@ class Report:
     verdict: str
     is_proved: bool
     is_packed: bool
+    may_pack: bool  # it has a remark on its layout, such as what `always` would save
     shapes: tuple[Shape, ...]
     messages: tuple[str, ...]
 
@@ -61,6 +66,7 @@ def read_report(kernel: dict[str, Any]) -> Report:
         kernel["verdict"],
         kernel.get("assurance") == "proved",
         bool(memory) and memory["bytes_after"] < memory["bytes_before"],
+        any(finding["rule"] == "layout" for finding in kernel["findings"]),
         tuple(dict.fromkeys((x, y, z) for x, y, z in blocks)),
         tuple(finding["message"] for finding in kernel["findings"]),
     )
@@ -79,7 +85,13 @@ def compile_kernels(
         Path(folder, "kernels.cu").write_text("\n".join([*HEADER, *lines]))
         try:
             done = subprocess.run(
-                command, cwd=folder, capture_output=True, text=True, timeout=COMPILE_SECONDS, check=False
+                command,
+                cwd=folder,
+                env=ENVIRONMENT,
+                capture_output=True,
+                text=True,
+                timeout=COMPILE_SECONDS,
+                check=False,
             )
         except subprocess.TimeoutExpired as error:
             raise BuildFailure("the compiler did not finish") from error
@@ -115,7 +127,7 @@ def run_kernels(
         ptx.write_text(build.ptx)
         batch.write_text("\n".join(launch_options(kernels[k], f"k{k}", launch) for k, launch in order))
         command = [str(tools.ptxrun), str(ptx), f"--batch={batch}", *EXECUTOR_LIMITS]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, check=False)
     reports = re.findall(
         r"^kernel: \w+\n(.*?)^digest: (\w+)\nresult: (\w+)$", done.stdout, re.MULTILINE | re.DOTALL
     )
