@@ -11,8 +11,15 @@
 // RUN: env MOCK_REFUSE_ABOVE=100 %t refused | FileCheck %s --check-prefix=REFUSED
 // RUN: %t unseen | FileCheck %s --check-prefix=UNSEEN
 // RUN: %t threads | FileCheck %s --check-prefix=THREADS --implicit-check-not=refuse
+// RUN: %t reset | FileCheck %s --check-prefix=RESET --implicit-check-not=refuse
+// RUN: %t pending | FileCheck %s --check-prefix=PENDING --implicit-check-not=refuse
+// RUN: env MOCK_REFUSE_ABOVE=100 %t failing | FileCheck %s --check-prefix=FAILING
+// RUN: env MOCK_FAIL=1 %t failing | FileCheck %s --check-prefix=FAILING
+// RUN: env MOCK_FAIL=2 %t failing | FileCheck %s --check-prefix=FAILING
+// RUN: %t cooperative 2>&1 | FileCheck %s --check-prefix=COOPERATIVE
 #include <cstdio>
 #include <cstring>
+#include <initializer_list>
 #include <pthread.h>
 
 cudaError_t launch_from_other_file(const void *kernel, unsigned threads, size_t bytes, void **arguments);
@@ -48,7 +55,87 @@ static void *launch_many(void *which) {
   return nullptr;
 }
 
+// The plugin cannot see a call through a pointer.
+static cudaError_t (*volatile set_unseen)(const void *, cudaFuncAttribute, int) = cudaFuncSetAttribute;
+static cudaError_t (*volatile reset_unseen)() = cudaDeviceReset;
+
+static void limit_unseen(int bytes) {
+  set_unseen(reinterpret_cast<const void *>(by_threads), cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+}
+
+// A reset undoes an opt-in, whether the request was enough or was raised, and whoever opted in.
+// RESET: allow 60000
+// RESET-NEXT: launch by_count 60000
+// RESET-NEXT: launch by_count 60000
+// RESET-NEXT: allow 60000
+// RESET-NEXT: launch by_count 60000
+// RESET-NEXT: allow 60000
+// RESET-NEXT: launch by_count 60000
+// RESET-NEXT: allow 90000
+// RESET-NEXT: allow 70000
+// RESET-NEXT: launch by_count 70000
+static void launch_across_resets() {
+  by_count<<<1, 32, 60000>>>(nullptr, 10);
+  by_count<<<1, 32, 60000>>>(nullptr, 10);
+  cudaDeviceReset();
+  by_count<<<1, 32, 60000>>>(nullptr, 10);
+  reset_unseen();
+  by_count<<<1, 32>>>(nullptr, 15000);
+  cudaFuncSetAttribute(by_count, cudaFuncAttributeMaxDynamicSharedMemorySize, 90000);
+  reset_unseen();
+  by_count<<<1, 32, 70000>>>(nullptr, 10);
+}
+
+// With an error pending, launches are still raised, but not on a cached limit.
+// PENDING: allow 100
+// PENDING-NEXT: allow 128
+// PENDING-NEXT: launch by_threads 128
+// PENDING-NEXT: error 101
+static void launch_with_pending_error() {
+  by_threads<<<1, 8>>>();
+  limit_unseen(100);
+  cudaSetDevice(2);
+  by_threads<<<1, 32, 100>>>();
+  printf("error %d\n", cudaGetLastError());
+}
+
+// A call of the plugin's that fails neither adds an error nor takes one away.
+// FAILING: launch by_count 100
+// FAILING-NEXT: error 0
+// FAILING: launch by_count 100
+// FAILING-NEXT: error {{[1-9]}}
+// FAILING: launch by_count 100
+// FAILING-NEXT: error {{[1-9]}}
+static void launch_with_failing_calls() {
+  by_count<<<1, 32, 100>>>(nullptr, 15000);
+  printf("error %d\n", cudaGetLastError());
+  cudaSetDevice(2);
+  by_count<<<1, 32, 100>>>(nullptr, 15000);
+  printf("error %d\n", cudaGetLastError());
+  cudaSetDevice(2);
+  const cudaLaunchConfig_t config = {1, 32, 100, nullptr, nullptr, 0};
+  cudaLaunchKernelEx(&config, by_count, nullptr, 15000);
+  printf("error %d\n", cudaGetLastError());
+}
+
+// COOPERATIVE: by_threads needs 128 bytes {{.*}} the launch is cooperative, so it is unchanged
+// COOPERATIVE: launch by_threads 100
+// COOPERATIVE-NEXT: launch by_threads 128
+static void launch_cooperatively() {
+  cudaLaunchAttribute attributes[2] = {{cudaLaunchAttributePriority}, {cudaLaunchAttributeCooperative}};
+  const cudaLaunchConfig_t config = {1, 32, 100, nullptr, attributes, 2};
+  for (const int is_cooperative : {1, 0}) {
+    attributes[1].val.cooperative = is_cooperative;
+    cudaLaunchKernelEx(&config, by_threads);
+  }
+}
+
 static int run_scenario(const char *name) {
+  if (!strcmp(name, "reset")) launch_across_resets();
+  if (!strcmp(name, "pending")) launch_with_pending_error();
+  if (!strcmp(name, "failing")) launch_with_failing_calls();
+  if (!strcmp(name, "cooperative")) launch_cooperatively();
+
   // PADDING: launch padded 240
   if (!strcmp(name, "padding")) padded<<<1, 32, 4 * 3 + 4 * 32>>>(3);
 
@@ -56,15 +143,14 @@ static int run_scenario(const char *name) {
   // REFUSED-NEXT: launch by_threads 100
   if (!strcmp(name, "refused")) by_threads<<<1, 32, 100>>>();
 
-  // The plugin cannot see a call through a pointer, and finds out by being refused.
+  // The plugin finds out about a lowered limit by being refused.
   // UNSEEN: allow 100
   // UNSEEN-NEXT: refuse by_threads 128
   // UNSEEN-NEXT: allow 128
   // UNSEEN-NEXT: launch by_threads 128
   if (!strcmp(name, "unseen")) {
-    cudaError_t (*volatile set)(const void *, cudaFuncAttribute, int) = cudaFuncSetAttribute;
     by_threads<<<1, 32, 100>>>();
-    set(reinterpret_cast<const void *>(by_threads), cudaFuncAttributeMaxDynamicSharedMemorySize, 100);
+    limit_unseen(100);
     by_threads<<<1, 32, 100>>>();
   }
 

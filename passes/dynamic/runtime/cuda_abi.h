@@ -6,15 +6,24 @@
 #include <stddef.h>
 
 enum { CUDA_SUCCESS = 0, CUDA_FUNCTION_MAX_DYNAMIC_BYTES = 8, CUDA_DEVICE_OPT_IN_BYTES = 97 };
+enum { CUDA_LAUNCH_COOPERATIVE = 2 };
+// The shared memory, static and dynamic, that a kernel may have in a new context.
+enum { CUDA_BYTES_WITHOUT_OPT_IN = 48 * 1024 };
 
 typedef struct cuda_dim3 {
   unsigned x, y, z;
 } cuda_dim3;
 
+typedef struct cuda_launch_attribute {
+  int id;
+  _Alignas(8) int value[16];
+} cuda_launch_attribute;
+
 typedef struct cuda_launch_config {
   cuda_dim3 grid, block;
   size_t dynamic_bytes;
-  void *stream, *attributes;
+  void *stream;
+  const cuda_launch_attribute *attributes;
   unsigned attribute_count;
 } cuda_launch_config;
 
@@ -31,6 +40,7 @@ typedef int cuda_attribute_setter(const void *kernel, int attribute, int value);
 
 int cudaGetDevice(int *device);
 int cudaGetLastError(void);
+int cudaPeekAtLastError(void);
 int cudaDeviceGetAttribute(int *value, int attribute, int device);
 int cudaFuncGetAttributes(cuda_function_attributes *attributes, const void *kernel);
 int cudaFuncSetAttribute(const void *kernel, int attribute, int value);

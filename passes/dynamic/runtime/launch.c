@@ -89,7 +89,6 @@ static bool opt_in(kernel *self, int device, size_t bytes) {
   bool allowed = query_facts(self, device, &facts);
   if (allowed && facts.allowed_bytes < bytes) {
     allowed = cudaFuncSetAttribute(self->stub, CUDA_FUNCTION_MAX_DYNAMIC_BYTES, (int)bytes) == CUDA_SUCCESS;
-    if (!allowed) (void)cudaGetLastError();
     forget_facts(self);
   }
   atomic_flag_clear(&self->is_opting_in);
@@ -112,14 +111,35 @@ static void say_once(kernel *self, size_t asked, size_t need, const char *action
                 self->name, need, asked, action);
 }
 
-static size_t bytes_for(kernel *self, const cuda_launch_config *config, void **arguments) {
+// All blocks of a cooperative launch must be resident at once, and more memory may rule that out. In a
+// captured graph the refusal could come too late to be taken back.
+static bool is_cooperative(const cuda_launch_config *config) {
+  for (unsigned i = 0; config->attributes && i < config->attribute_count; ++i)
+    if (config->attributes[i].id == CUDA_LAUNCH_COOPERATIVE && config->attributes[i].value[0]) return true;
+  return false;
+}
+
+// Asking the runtime for a kernel's limit takes over a microsecond, so it is asked only where that matters.
+static bool can_trust_cache(device_facts cached, size_t asked, size_t bytes, bool has_error) {
+  if (bytes > cached.allowed_bytes) return false;
+  // An opt-in dies with its context, and any code can reset the device or change the current context.
+  if (bytes && cached.static_bytes + bytes > CUDA_BYTES_WITHOUT_OPT_IN) return false;
+  // A refusal would overwrite the program's error.
+  return bytes == asked || !has_error;
+}
+
+static size_t choose_bytes(kernel *self, const cuda_launch_config *config, void **arguments, bool has_error) {
   const size_t asked = config->dynamic_bytes;
   int device = 0;
   device_facts facts;
   if (self->reads_arguments && !arguments) return asked;
   if (cudaGetDevice(&device) != CUDA_SUCCESS || !recall_facts(self, device, &facts)) return asked;
   const size_t need = need_of(self, facts, config, arguments), bytes = need > asked ? need : asked;
-  if (bytes > facts.allowed_bytes && !query_facts(self, device, &facts)) return asked;
+  if (bytes > asked && is_cooperative(config)) {
+    say_once(self, asked, need, "the launch is cooperative, so it is unchanged");
+    return asked;
+  }
+  if (!can_trust_cache(facts, asked, bytes, has_error) && !query_facts(self, device, &facts)) return asked;
   if (bytes <= facts.allowed_bytes) {
     if (bytes > asked) say_once(self, asked, need, "raised the request");
     return bytes;
@@ -132,6 +152,21 @@ static size_t bytes_for(kernel *self, const cuda_launch_config *config, void **a
   return asked;
 }
 
+// Each thread has one pending error, which a failed call overwrites and which nothing can put back. So an
+// error of this code's is cleared only if the program had none.
+static bool has_pending_error(void) { return cudaPeekAtLastError() != CUDA_SUCCESS; }
+
+static void clear_own_error(bool had_error) {
+  if (!had_error) (void)cudaGetLastError();
+}
+
+static size_t bytes_for(kernel *self, const cuda_launch_config *config, void **arguments) {
+  const bool had_error = has_pending_error();
+  const size_t bytes = choose_bytes(self, config, arguments, had_error);
+  clear_own_error(had_error);
+  return bytes;
+}
+
 static bool reads_arguments(const warpfence_need *const *needs) {
   for (; *needs; ++needs)
     for (uint32_t i = 0; i < (*needs)->step_count; ++i)
@@ -139,9 +174,9 @@ static bool reads_arguments(const warpfence_need *const *needs) {
   return false;
 }
 
-static bool is_accepted(kernel *self, int status) {
+static bool is_accepted(kernel *self, int status, bool had_error) {
   if (status == CUDA_SUCCESS) return true;
-  (void)cudaGetLastError();
+  clear_own_error(had_error);
   forget_facts(self);
   return false;
 }
@@ -172,7 +207,8 @@ int warpfence_v1_launch(const void *stub, cuda_dim3 grid, cuda_dim3 block, void 
   for (int attempt = 0; found && attempt < RAISED_ATTEMPTS; ++attempt) {
     const size_t bytes = found->bytes_for(found, &config, arguments);
     if (bytes == asked) break;
-    if (is_accepted(found, real(stub, grid, block, arguments, bytes, stream))) return CUDA_SUCCESS;
+    const bool had_error = has_pending_error();
+    if (is_accepted(found, real(stub, grid, block, arguments, bytes, stream), had_error)) return CUDA_SUCCESS;
   }
   return real(stub, grid, block, arguments, asked, stream);
 }
@@ -184,12 +220,13 @@ int warpfence_v1_launch_config(const cuda_launch_config *config, const void *stu
     cuda_launch_config raised = *config;
     raised.dynamic_bytes = found->bytes_for(found, config, arguments);
     if (raised.dynamic_bytes == config->dynamic_bytes) break;
-    if (is_accepted(found, real(&raised, stub, arguments))) return CUDA_SUCCESS;
+    const bool had_error = has_pending_error();
+    if (is_accepted(found, real(&raised, stub, arguments), had_error)) return CUDA_SUCCESS;
   }
   return real(config, stub, arguments);
 }
 
-// Asking the runtime for a kernel's limit takes over a microsecond, so the cached one is kept up to date.
+// Keeps the cached limit up to date, which spares a refusal when the program lowers it.
 int warpfence_v1_set_attribute(const void *stub, int attribute, int value, cuda_attribute_setter *real) {
   const int status = real(stub, attribute, value);
   kernel *found = find_kernel(stub);

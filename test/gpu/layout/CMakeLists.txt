@@ -10,6 +10,9 @@ add_gpu_test(layout.launch_cost layout.dynamic "${built}" "${CMAKE_CURRENT_BINAR
 foreach(way graph threads)
   add_gpu_test(layout.padded.${way} layout.dynamic "${built}" "${CMAKE_CURRENT_BINARY_DIR}/padded" ${way})
 endforeach()
+foreach(way reset pending capture)
+  add_gpu_test(layout.runtime_state.${way} layout.dynamic "${built}" "${CMAKE_CURRENT_BINARY_DIR}/runtime_state" ${way})
+endforeach()
 
 function(add_memcheck_test program way)
   set(sanitizer "")

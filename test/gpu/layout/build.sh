@@ -35,5 +35,6 @@ else
   fenced -fgpu-rdc -c "${sources[@]}"
   "$clang" -fgpu-rdc --offload-link "${cuda_flags[@]}" --cuda-gpu-arch=sm_90 -x none padded_kernel.o padded_launch.o \
     "${libraries[@]}" -o padded_rdc
+  program fenced runtime_state "$here/runtime_state.cu"
   program fenced launch_cost "$here/padded_kernel.cu" "$here/launch_cost.cu"
 fi

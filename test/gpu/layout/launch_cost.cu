@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-constexpr int COUNT = 1022, BATCH = 100;
+constexpr int COUNT = 1022, BATCH = 100, OPTED_IN = 65536;
 
 // The plugin redirects only direct calls.
 static cudaError_t (*volatile unguarded)(const void *, dim3, dim3, void **, size_t,
@@ -24,7 +24,8 @@ int main() {
   void *arguments[] = {&out, &count};
   const void *kernel = reinterpret_cast<const void *>(reverse_sums);
   const size_t enough = unpadded_bytes(COUNT) + 128;
-  double bare = 1e30, checked = 1e30, raised = 1e30;
+  double bare = 1e30, checked = 1e30, raised = 1e30, large_bare = 1e30, large = 1e30;
+  CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, OPTED_IN));
   for (int run = 0; run < 300; ++run) {
     bare = std::min(bare,
                     nanoseconds([&] { return unguarded(kernel, 1, THREADS, arguments, enough, nullptr); }));
@@ -32,8 +33,13 @@ int main() {
                        nanoseconds([&] { return cudaLaunchKernel(kernel, 1, THREADS, arguments, enough); }));
     raised =
         std::min(raised, nanoseconds([&] { return cudaLaunchKernel(kernel, 1, THREADS, arguments, 0); }));
+    large_bare = std::min(
+        large_bare, nanoseconds([&] { return unguarded(kernel, 1, THREADS, arguments, OPTED_IN, nullptr); }));
+    large = std::min(large,
+                     nanoseconds([&] { return cudaLaunchKernel(kernel, 1, THREADS, arguments, OPTED_IN); }));
   }
   printf("a launch takes %.0f ns; checking adds %.0f ns and raising %.0f ns\n", bare, checked - bare,
          raised - bare);
+  printf("above 48 KiB, checking adds %.0f ns\n", large - large_bare);
   expect(checked - bare < 1000 && raised - bare < 1000, "the plugin adds under a microsecond");
 }

@@ -1,5 +1,6 @@
 // Stands in for the CUDA runtime and prints each launch. Device 0 runs sm_80 code and allows 99 KiB a block;
 // device 1 runs sm_90 code and allows 227 KiB. Every kernel has MOCK_STATIC_BYTES of static shared memory.
+// MOCK_REFUSE_ABOVE refuses launches that the limits allow, and MOCK_FAIL=1 or 2 all queries or all opt-ins.
 #include <cuda_runtime_api.h>
 
 #include <cstdio>
@@ -79,6 +80,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
 }
 
 cudaError_t cudaSetDevice(int chosen) {
+  if (chosen > 1) return last_error = cudaErrorInvalidDevice;
   device = chosen;
   return cudaSuccess;
 }
@@ -94,6 +96,14 @@ cudaError_t cudaGetLastError() {
   return error;
 }
 
+cudaError_t cudaPeekAtLastError() { return last_error; }
+
+cudaError_t cudaDeviceReset() {
+  const std::scoped_lock guard(runtime().lock);
+  for (const auto &[kernel, name] : runtime().names) runtime().allowed.erase({kernel, device});
+  return cudaSuccess;
+}
+
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int) {
   *value = attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin ? device_limit() : 0;
   return cudaSuccess;
@@ -101,6 +111,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int) {
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel) {
   const std::scoped_lock guard(runtime().lock);
+  if (setting("MOCK_FAIL", 0) == 1) return last_error = cudaErrorNotPermitted;
   *attributes = {};
   attributes->sharedSizeBytes = static_bytes();
   attributes->ptxVersion = device ? 90 : 80;
@@ -112,6 +123,7 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
   const std::scoped_lock guard(runtime().lock);
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || value + static_bytes() > device_limit())
     return last_error = cudaErrorInvalidValue;
+  if (setting("MOCK_FAIL", 0) == 2) return last_error = cudaErrorNotPermitted;
   printf("allow %d\n", value);
   allowed(kernel) = value;
   return cudaSuccess;
