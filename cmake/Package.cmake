@@ -7,12 +7,12 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY "${CMAKE_INSTA
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}"
   OUTPUT_VARIABLE includedir)
 
-# Sets `result` to the flags that run the plugin at `path`.
-function(warpfence_user_flags result path)
+# Sets `result` to the flags that run the plugin at `path`. The file `stamp` changes when the plugin does.
+function(warpfence_user_flags result path stamp)
   set(${result}
     "-fpass-plugin=${path}"
-    # Lists the plugin in the object's depfile, so that a new plugin recompiles its users.
-    "-Xclang=-fdepfile-entry=${path}"
+    # Lists it in the object's depfile, so that a new plugin recompiles its users.
+    "-Xclang=-fdepfile-entry=${stamp}"
     # warpfence has no remarks of this kind, but asking for them makes clang track source lines, and
     # unlike -gline-tables-only it adds nothing to the output.
     -Rpass-analysis=warpfence
@@ -25,12 +25,19 @@ set_target_properties(warpfence_headers PROPERTIES EXPORT_NAME headers)
 target_include_directories(warpfence_headers INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${includedir}>")
 
+# Ninja compiles a target's sources before the libraries that it depends on are linked, but after its custom
+# targets. It also knows only a custom command's output by the absolute path that a depfile gives.
+set(stamp "${PROJECT_BINARY_DIR}/linked$<CONFIG>.stamp")
+add_custom_command(OUTPUT "${stamp}" COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}" DEPENDS warpfence VERBATIM)
+add_custom_target(warpfence_linked DEPENDS "${stamp}")
+
 add_library(warpfence_plugin INTERFACE)
 add_library(warpfence::plugin ALIAS warpfence_plugin)
 set_target_properties(warpfence_plugin PROPERTIES EXPORT_NAME plugin)
-add_dependencies(warpfence_plugin warpfence)
+add_dependencies(warpfence_plugin warpfence_linked)
 set(installed "$<INSTALL_PREFIX>/${libdir}/libwarpfence.so")
-warpfence_user_flags(flags "$<BUILD_INTERFACE:$<TARGET_FILE:warpfence>>$<INSTALL_INTERFACE:${installed}>")
+warpfence_user_flags(flags "$<BUILD_INTERFACE:$<TARGET_FILE:warpfence>>$<INSTALL_INTERFACE:${installed}>"
+  "$<BUILD_INTERFACE:${stamp}>$<INSTALL_INTERFACE:${installed}>")
 list(TRANSFORM flags REPLACE ".+" "$<$<COMPILE_LANGUAGE:CUDA>:\\0>")
 target_compile_options(warpfence_plugin INTERFACE ${flags})
 target_link_libraries(warpfence_plugin INTERFACE warpfence_headers)
@@ -52,7 +59,7 @@ configure_package_config_file(cmake/package/warpfenceConfig.cmake.in "${package}
 write_basic_package_version_file("${package}/warpfenceConfigVersion.cmake" COMPATIBILITY SameMajorVersion)
 
 string(REGEX REPLACE "[^/]+" ".." prefix_from_pkgconfig "${libdir}/pkgconfig")
-warpfence_user_flags(pkgconfig_flags "\${plugin}")
+warpfence_user_flags(pkgconfig_flags "\${plugin}" "\${plugin}")
 list(JOIN pkgconfig_flags " " pkgconfig_flags)
 configure_file(cmake/package/warpfence.pc.in "${package}/warpfence.pc" @ONLY)
 
