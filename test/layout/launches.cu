@@ -86,12 +86,13 @@ static void launch_across_resets() {
   by_count<<<1, 32, 70000>>>(nullptr, 10);
 }
 
-// With an error pending, launches are still raised, but not on a cached limit.
+// With an error pending, launches are still raised and opted in, on the right device.
 // PENDING: allow 100
 // PENDING-NEXT: allow 128
 // PENDING-NEXT: launch by_threads 128
 // PENDING-NEXT: error 101
 static void launch_with_pending_error() {
+  cudaSetDevice(1);
   by_threads<<<1, 8>>>();
   limit_unseen(100);
   cudaSetDevice(2);
@@ -139,13 +140,12 @@ static int run_scenario(const char *name) {
   // PADDING: launch padded 240
   if (!strcmp(name, "padding")) padded<<<1, 32, 4 * 3 + 4 * 32>>>(3);
 
-  // REFUSED-COUNT-2: refuse by_threads 128
+  // REFUSED: refuse by_threads 128
   // REFUSED-NEXT: launch by_threads 100
   if (!strcmp(name, "refused")) by_threads<<<1, 32, 100>>>();
 
-  // The plugin finds out about a lowered limit by being refused.
+  // A refusal would ruin a stream capture, so a raised launch does not rest on the cached limit.
   // UNSEEN: allow 100
-  // UNSEEN-NEXT: refuse by_threads 128
   // UNSEEN-NEXT: allow 128
   // UNSEEN-NEXT: launch by_threads 128
   if (!strcmp(name, "unseen")) {

@@ -39,6 +39,7 @@ typedef int cuda_config_launcher(const cuda_launch_config *config, const void *k
 typedef int cuda_attribute_setter(const void *kernel, int attribute, int value);
 
 int cudaGetDevice(int *device);
+int cudaSetDevice(int device);
 int cudaGetLastError(void);
 int cudaPeekAtLastError(void);
 int cudaDeviceGetAttribute(int *value, int attribute, int device);

@@ -6,6 +6,7 @@
 
 #include <warpfence/need.h>
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -13,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKETS = 256, CACHED_DEVICES = 32, RAISED_ATTEMPTS = 2 };
+enum { BUCKETS = 256, CACHED_DEVICES = 32 };
 
 // What a kernel is on one device. It is small enough to be read and written atomically.
 typedef struct device_facts {
@@ -45,6 +46,14 @@ static kernel *find_kernel(const void *stub) {
   kernel *found = atomic_load(bucket_of(stub));
   while (found && found->stub != stub) found = found->next;
   return found;
+}
+
+// Each thread has one pending error, which a failed call overwrites and which nothing can put back. So an
+// error of this code's is cleared only if the program had none.
+static bool has_pending_error(void) { return cudaPeekAtLastError() != CUDA_SUCCESS; }
+
+static void clear_own_error(bool had_error) {
+  if (!had_error) (void)cudaGetLastError();
 }
 
 static bool query_facts(kernel *self, int device, device_facts *facts) {
@@ -82,13 +91,38 @@ static size_t need_of(const kernel *self, device_facts facts, const cuda_launch_
   return least == SIZE_MAX ? 0 : least;
 }
 
+typedef struct opt_in_request {
+  const void *stub;
+  int device, bytes;
+  bool granted;
+} opt_in_request;
+
+static bool set_limit(const opt_in_request *request) {
+  return cudaFuncSetAttribute(request->stub, CUDA_FUNCTION_MAX_DYNAMIC_BYTES, request->bytes) == CUDA_SUCCESS;
+}
+
+static void *set_limit_on_new_thread(void *context) {
+  opt_in_request *request = context;
+  request->granted = cudaSetDevice(request->device) == CUDA_SUCCESS && set_limit(request);
+  return NULL;
+}
+
+// cudaFuncSetAttribute overwrites its thread's pending error even when it succeeds.
+static bool set_limit_and_keep_error(opt_in_request request) {
+  if (!has_pending_error()) return set_limit(&request);
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, set_limit_on_new_thread, &request)) return false;
+  (void)pthread_join(thread, NULL);
+  return request.granted;
+}
+
 // The lock keeps a thread that needs less from lowering what another has just been granted.
 static bool opt_in(kernel *self, int device, size_t bytes) {
   while (atomic_flag_test_and_set(&self->is_opting_in)) (void)sched_yield();
   device_facts facts;
   bool allowed = query_facts(self, device, &facts);
   if (allowed && facts.allowed_bytes < bytes) {
-    allowed = cudaFuncSetAttribute(self->stub, CUDA_FUNCTION_MAX_DYNAMIC_BYTES, (int)bytes) == CUDA_SUCCESS;
+    allowed = set_limit_and_keep_error((opt_in_request){self->stub, device, (int)bytes, false});
     forget_facts(self);
   }
   atomic_flag_clear(&self->is_opting_in);
@@ -119,16 +153,17 @@ static bool is_cooperative(const cuda_launch_config *config) {
   return false;
 }
 
-// Asking the runtime for a kernel's limit takes over a microsecond, so it is asked only where that matters.
-static bool can_trust_cache(device_facts cached, size_t asked, size_t bytes, bool has_error) {
-  if (bytes > cached.allowed_bytes) return false;
-  // An opt-in dies with its context, and any code can reset the device or change the current context.
+// Asking the runtime for a kernel's limit takes half a microsecond, so it is asked only where that matters.
+static bool can_trust_cache(device_facts cached, size_t asked, size_t bytes) {
+  // Code that this cannot see may have lowered the limit. A refusal would then ruin a stream capture and
+  // overwrite the program's pending error.
+  if (bytes > asked) return false;
+  // An opt-in need not outlive its context, and any code can reset the device.
   if (bytes && cached.static_bytes + bytes > CUDA_BYTES_WITHOUT_OPT_IN) return false;
-  // A refusal would overwrite the program's error.
-  return bytes == asked || !has_error;
+  return bytes <= cached.allowed_bytes;
 }
 
-static size_t choose_bytes(kernel *self, const cuda_launch_config *config, void **arguments, bool has_error) {
+static size_t choose_bytes(kernel *self, const cuda_launch_config *config, void **arguments) {
   const size_t asked = config->dynamic_bytes;
   int device = 0;
   device_facts facts;
@@ -139,7 +174,7 @@ static size_t choose_bytes(kernel *self, const cuda_launch_config *config, void 
     say_once(self, asked, need, "the launch is cooperative, so it is unchanged");
     return asked;
   }
-  if (!can_trust_cache(facts, asked, bytes, has_error) && !query_facts(self, device, &facts)) return asked;
+  if (!can_trust_cache(facts, asked, bytes) && !query_facts(self, device, &facts)) return asked;
   if (bytes <= facts.allowed_bytes) {
     if (bytes > asked) say_once(self, asked, need, "raised the request");
     return bytes;
@@ -152,17 +187,9 @@ static size_t choose_bytes(kernel *self, const cuda_launch_config *config, void 
   return asked;
 }
 
-// Each thread has one pending error, which a failed call overwrites and which nothing can put back. So an
-// error of this code's is cleared only if the program had none.
-static bool has_pending_error(void) { return cudaPeekAtLastError() != CUDA_SUCCESS; }
-
-static void clear_own_error(bool had_error) {
-  if (!had_error) (void)cudaGetLastError();
-}
-
 static size_t bytes_for(kernel *self, const cuda_launch_config *config, void **arguments) {
   const bool had_error = has_pending_error();
-  const size_t bytes = choose_bytes(self, config, arguments, had_error);
+  const size_t bytes = choose_bytes(self, config, arguments);
   clear_own_error(had_error);
   return bytes;
 }
@@ -171,13 +198,6 @@ static bool reads_arguments(const warpfence_need *const *needs) {
   for (; *needs; ++needs)
     for (uint32_t i = 0; i < (*needs)->step_count; ++i)
       if (warpfence_detail_steps(*needs)[i].operation == WARPFENCE_NEED_ARGUMENT) return true;
-  return false;
-}
-
-static bool is_accepted(kernel *self, int status, bool had_error) {
-  if (status == CUDA_SUCCESS) return true;
-  clear_own_error(had_error);
-  forget_facts(self);
   return false;
 }
 
@@ -196,19 +216,18 @@ void warpfence_v1_register(const void *stub, const char *name, const warpfence_n
   }
 }
 
-// Each of the rest stands in for `real`. A raised launch can be refused because the kernel's limit was
-// changed where this code cannot see it, so it is tried once more with fresh facts, and then as the program
-// asked.
+// Each of the rest stands in for `real`. If a raised launch is refused, as when its clusters no longer fit,
+// it is made as the program asked.
 
 int warpfence_v1_launch(const void *stub, cuda_dim3 grid, cuda_dim3 block, void **arguments, size_t asked,
                         void *stream, cuda_launcher *real) {
   kernel *found = find_kernel(stub);
   const cuda_launch_config config = {.grid = grid, .block = block, .dynamic_bytes = asked};
-  for (int attempt = 0; found && attempt < RAISED_ATTEMPTS; ++attempt) {
-    const size_t bytes = found->bytes_for(found, &config, arguments);
-    if (bytes == asked) break;
+  const size_t bytes = found ? found->bytes_for(found, &config, arguments) : asked;
+  if (bytes != asked) {
     const bool had_error = has_pending_error();
-    if (is_accepted(found, real(stub, grid, block, arguments, bytes, stream), had_error)) return CUDA_SUCCESS;
+    if (real(stub, grid, block, arguments, bytes, stream) == CUDA_SUCCESS) return CUDA_SUCCESS;
+    clear_own_error(had_error);
   }
   return real(stub, grid, block, arguments, asked, stream);
 }
@@ -216,17 +235,18 @@ int warpfence_v1_launch(const void *stub, cuda_dim3 grid, cuda_dim3 block, void 
 int warpfence_v1_launch_config(const cuda_launch_config *config, const void *stub, void **arguments,
                                cuda_config_launcher *real) {
   kernel *found = config ? find_kernel(stub) : NULL;
-  for (int attempt = 0; found && attempt < RAISED_ATTEMPTS; ++attempt) {
-    cuda_launch_config raised = *config;
-    raised.dynamic_bytes = found->bytes_for(found, config, arguments);
-    if (raised.dynamic_bytes == config->dynamic_bytes) break;
+  if (!found) return real(config, stub, arguments);
+  cuda_launch_config raised = *config;
+  raised.dynamic_bytes = found->bytes_for(found, config, arguments);
+  if (raised.dynamic_bytes != config->dynamic_bytes) {
     const bool had_error = has_pending_error();
-    if (is_accepted(found, real(&raised, stub, arguments), had_error)) return CUDA_SUCCESS;
+    if (real(&raised, stub, arguments) == CUDA_SUCCESS) return CUDA_SUCCESS;
+    clear_own_error(had_error);
   }
   return real(config, stub, arguments);
 }
 
-// Keeps the cached limit up to date, which spares a refusal when the program lowers it.
+// Keeps the cached limit up to date, so that a launch is opted in again after the program lowers it.
 int warpfence_v1_set_attribute(const void *stub, int attribute, int value, cuda_attribute_setter *real) {
   const int status = real(stub, attribute, value);
   kernel *found = find_kernel(stub);

@@ -126,7 +126,8 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
   if (setting("MOCK_FAIL", 0) == 2) return last_error = cudaErrorNotPermitted;
   printf("allow %d\n", value);
   allowed(kernel) = value;
-  return cudaSuccess;
+  // As in CUDA 13.0, this call alone clears a pending error.
+  return last_error = cudaSuccess;
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,misc-use-internal-linkage,readability-inconsistent-*)
