@@ -11,6 +11,9 @@
 // RUN: not ptxrun %t.right.ptx --batch=%t.batch 2>&1 | FileCheck %s --check-prefix=COUNT
 // RUN: printf '%%s --arg=zeros\n' --arg=ones --arg=iota > %t.batch
 // RUN: ptxrun %t.right.ptx --batch=%t.batch --print=1:1 | FileCheck %s --check-prefix=BATCH
+// RUN: ptxrun %t.right.ptx --print=1:1 > %t.first
+// RUN: ptxrun %t.right.ptx --print=1:1 --data=1 | not cmp - %t.first
+// RUN: not ptxrun %t.ptx --reports=1 | grep -c ^race: | grep -x 1
 // RUN: not ptxrun %s 2>&1 | FileCheck %s --check-prefix=SYNTAX
 
 // RIGHT: argument 1: 2016
