@@ -13,14 +13,14 @@ from random import Random
 import signals
 from blocks import draw_blocks
 from launches import MOST_TRIPS
-from tree import Body, Branch, Buffer, Call, Kernel, Loop, Simple, Statement, fills_before_use
+from tree import Body, Branch, Buffer, Call, Kernel, Loop, Simple, fills_before_use
 
 BULK_WORDS = 32
 DEEPEST = 3
 LONG_TRIPS = (101, 140)
 # Large enough to limit the blocks that an SM holds, and small enough that all fit on sm_90a unpacked.
 LARGE_WORDS = (2048, 3072, 4096, 8192)
-MOST_STAGES = 3
+MOST_STAGES = 2  # besides the one that may end the kernel
 
 
 class Together(IntEnum):
@@ -56,6 +56,10 @@ def writing(buffer: int, code: str, meaning: str = "") -> Simple:
     return Simple(code, meaning or code, writes=frozenset({buffer}))
 
 
+def skipped_when(iteration: str, barrier: Body) -> Body:
+    return (Branch(f"i != {iteration}", True, barrier, ()),)
+
+
 class Generator:
     def __init__(self, seed: int) -> None:
         self.random = random = Random(seed)
@@ -64,8 +68,8 @@ class Generator:
         self.fewest = min(self.sizes)
         self.blocks = random.choice([1, 1, 1, 1, 1, 2])
         # A stage is a buffer that lives for a few statements, so that there is something to pack.
-        self.stages_left = random.choice([0, 0, 2, MOST_STAGES])
-        self.has_stages = self.stages_left > 0
+        self.has_stages = random.random() < 0.5
+        self.stages_left = random.choice([0, 0, 1, MOST_STAGES]) if self.has_stages else 0
         self.has_large_buffers = self.has_stages and random.random() < 0.7
         self.buffers = [self.static_buffer() for _ in range(random.randint(1, 2))]
         extra = random.choice(["", "", "", "static", "dynamic", "global"])
@@ -76,11 +80,12 @@ class Generator:
         self.has_async = random.random() < 0.3
         self.has_signals = random.random() < 0.2
         self.has_signalled = False
-        self.long_loops_left = int(random.random() < 0.12)
+        self.long_loops_left = int(random.random() < (0.2 if self.has_stages else 0.06))
         can_split = len(self.sizes) == 1 and self.fewest > 32 and self.fewest % 32 == 0
         self.has_roles = can_split and random.random() < 0.35
         # Neither counted barriers nor flags excuse threads that have exited.
         self.may_return = not self.has_roles and not self.has_signals and random.random() < 0.15
+        self.has_returned = False
         self.statements_left = random.randint(3, 12)
         self.callees: list[tuple[Place, Call]] = []
 
@@ -214,7 +219,11 @@ class Generator:
 
     def counted(self, place: Place, start: str, end: str, most_trips: int) -> Body:
         inner = replace(place, loops=place.loops + 1, first=start, last=f"{end} - 1")
-        return (Loop(start, end, most_trips, self.nested(inner)),)
+        body = self.nested(inner)
+        # The barrier that ends an iteration is often only there for the next one.
+        if body[-1] == Simple(place.barrier) and self.random.random() < (0.6 if place.in_long_loop else 0.2):
+            body = body[:-1] + skipped_when(inner.last, body[-1:])
+        return (Loop(start, end, most_trips, body),)
 
     def loop(self, place: Place) -> Body:
         if self.random.random() < 0.15:
@@ -322,8 +331,7 @@ class Generator:
         return (replace(call, buffers=(*self.random.sample(shared, count), *call.parameters[count:])),)
 
     def early_return(self, _: Place) -> Body:
-        # The threads that stay could not fill a buffer.
-        self.stages_left = 0
+        self.has_returned = True
         leaves = f"if (t >= {self.random.randrange(1, self.fewest)}) {{ out[g] = v;"
         return (Simple(f"{leaves} return; }}", f"{leaves} on = false; }}"),)
 
@@ -332,8 +340,8 @@ class Generator:
         if place.together >= Together.ROLE and self.care < 1 and self.random.random() < 0.15:
             barrier = "__syncthreads();" if place.together == Together.CLUSTER else "__syncwarp();"
         kept = self.remembered(barrier)
-        if kept and place.loops and self.random.random() < (0.25 if place.in_long_loop else 0.08):
-            return (Branch(f"i != {self.random.choice([place.first, place.last])}", True, kept, ()),)
+        if kept and place.loops and self.random.random() < (0.12 if place.in_long_loop else 0.06):
+            return skipped_when(self.random.choice([place.first, place.last]), kept)
         return kept
 
     def statement(self, place: Place) -> Body:
@@ -341,8 +349,9 @@ class Generator:
         whole_block = place.together >= Together.BLOCK and not place.in_callee
         # These cost too much to run a hundred times.
         seldom = whole_block and not place.in_long_loop
-        # Peers may use a stage, so both blocks have to fill it.
-        all_blocks = whole_block and (self.blocks == 1 or place.together == Together.CLUSTER)
+        # It takes every thread to fill a buffer, in each block whose copy a peer may use.
+        in_all_blocks = self.blocks == 1 or place.together == Together.CLUSTER
+        can_fill = whole_block and in_all_blocks and not self.has_returned
         weights: dict[Callable[[Place], Body], float] = {
             self.load: 6,
             self.store: 6,
@@ -355,7 +364,7 @@ class Generator:
             self.branch: (6 if place.in_long_loop else 2.5) * nests,
             self.loop: 2.5 * (nests and place.loops < 2 and not place.in_long_loop),
             self.long_loop: 20 * (self.long_loops_left > 0 and whole_block and not place.loops),
-            self.stage: 12 * (self.stages_left > 0 and all_blocks),
+            self.stage: 12 * (self.stages_left > 0 and can_fill),
             self.roles: 5 * (nests and self.has_roles and whole_block),
             self.call: 1.5 * nests,
             self.early_return: 3 * (self.may_return and not place.depth),
@@ -364,10 +373,20 @@ class Generator:
         made = self.random.choices(list(weights), list(weights.values()))[0](place)
         return (*made, *self.barrier_after(place))
 
+    def joined(self, place: Place, first: Body, second: Body) -> Body:
+        """A new buffer needs no barrier before it is filled, until it is packed onto an old one."""
+        opens_stage = isinstance(second[0], Simple) and second[0].fills
+        if opens_stage and first[-1:] == (Simple(place.barrier),) and self.random.random() < 0.5:
+            return first[:-1] + second
+        return first + second
+
     def nested(self, place: Place) -> Body:
         inner = replace(place, depth=place.depth + 1)
         most = 1 if place.together == Together.NONE and self.care == 1 else 3
-        return tuple(made for _ in range(self.random.randint(1, most)) for made in self.statement(inner))
+        body: Body = ()
+        for _ in range(self.random.randint(1, most)):
+            body = self.joined(inner, body, self.statement(inner))
+        return body
 
     def kernel(self) -> Kernel:
         live = tuple(range(len(self.buffers)))
@@ -377,14 +396,15 @@ class Generator:
             if in_cluster
             else Place(Together.BLOCK, "__syncthreads();", live)
         )
-        body: list[Statement] = [*map(self.fill, live), Simple(top.barrier)]
+        body: Body = (*map(self.fill, live), Simple(top.barrier))
         while self.statements_left > 0:
-            body += self.statement(top)
+            body = self.joined(top, body, self.statement(top))
+        if self.has_stages and not self.has_returned and self.random.random() < 0.7:
+            body = self.joined(top, body, self.stage(top))
         # Without a last read, a buffer dies at whichever statement happens to use it last.
-        body += [
-            self.last_read(buffer) for buffer in live if not self.has_stages or self.random.random() < 0.3
-        ]
-        assert fills_before_use(tuple(body))
+        read_last = [buffer for buffer in live if not self.has_stages or self.random.random() < 0.2]
+        body += tuple(map(self.last_read, read_last))
+        assert fills_before_use(body)
         return Kernel(
             self.block.shapes,
             self.block.numbering,
@@ -392,7 +412,7 @@ class Generator:
             self.blocks,
             tuple(self.buffers),
             self.random.random() < 0.75,
-            tuple(body),
+            body,
         )
 
 
