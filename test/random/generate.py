@@ -69,7 +69,7 @@ class Generator:
         self.blocks = random.choice([1, 1, 1, 1, 1, 2])
         # A stage is a buffer that lives for a few statements, so that there is something to pack.
         self.has_stages = random.random() < 0.5
-        self.stages_left = random.choice([0, 0, 1, MOST_STAGES]) if self.has_stages else 0
+        self.stages_left = random.choice([0, 1, MOST_STAGES]) if self.has_stages else 0
         self.has_large_buffers = self.has_stages and random.random() < 0.7
         self.buffers = [self.static_buffer() for _ in range(random.randint(1, 2))]
         extra = random.choice(["", "", "", "static", "dynamic", "global"])
@@ -148,7 +148,8 @@ class Generator:
         choices = [f"v = 3 * v + b{buffer}[{self.any_index()}];"]
         choices += [f"for (unsigned k = t; k < 2 * size; k += size) v += b{buffer}[2 * size - 1 - k];"]
         choices += [f"for (unsigned k = x; k < size; k += {max(self.sizes) // 3}) v += b{buffer}[k];"]
-        return (reading(buffer, self.random.choices(choices, [12, 1, 1])[0]),)
+        choices += [f"for (unsigned k = t; k < {2 * self.fewest}; k += 32) v += b{buffer}[k];"]
+        return (reading(buffer, self.random.choices(choices, [12, 1, 1, 1])[0]),)
 
     def store(self, place: Place) -> Body:
         buffer = self.random.choice(place.live)
@@ -202,7 +203,9 @@ class Generator:
     def divergent_condition(self) -> str:
         limit = self.random.randrange(1, self.fewest)
         choices = [f"t < {limit}", f"t >= {limit}", "t < 32", "t & 1", "in[t] & 1", "t < shift"]
-        return self.random.choice(choices + ["y == 0", "x == 0", "x < y"] * (self.block.axes > 1))
+        return self.random.choice(
+            choices + ["y == 0", "x == 0", "x < y", "y * width != 0"] * (self.block.axes > 1)
+        )
 
     def branch(self, place: Place) -> Body:
         uniform = self.random.random() < (0.8 if place.in_long_loop else 0.45)
@@ -238,10 +241,29 @@ class Generator:
         trips = self.random.randint(*LONG_TRIPS)
         return self.counted(replace(place, in_long_loop=True), "0", str(trips), trips)
 
-    def stage(self, place: Place) -> Body:
+    def new_stage(self) -> int:
         self.stages_left -= 1
-        buffer = len(self.buffers)
         self.buffers.append(self.static_buffer())
+        return len(self.buffers) - 1
+
+    def tiles(self, place: Place) -> Body:
+        """A loop over tiles that spares one of its barriers, and then another stage."""
+        start, end = self.random.choice([("0", "n"), ("lo", "hi")])
+        trips = MOST_TRIPS
+        if self.long_loops_left:
+            self.long_loops_left -= 1
+            trips = self.random.randint(*LONG_TRIPS)
+            start, end = "0", str(trips)
+        tile, barrier = self.new_stage(), (Simple(place.barrier),)
+        body = (self.fill(tile), *self.remembered(place.barrier), *self.load(replace(place, live=(tile,))))
+        if self.random.random() < 0.7:
+            body += skipped_when(f"{end} - 1", barrier)
+        else:
+            body = skipped_when(start, barrier) + body
+        return (Loop(start, end, trips, body), *self.stage(place))
+
+    def stage(self, place: Place) -> Body:
+        buffer = self.new_stage()
         live = (*place.live, buffer) if self.random.random() < 0.4 else (buffer,)
         uses = self.nested(replace(place, live=live)) if self.random.random() < 0.6 else ()
         return (self.fill(buffer), *self.remembered(place.barrier), *uses, self.last_read(buffer))
@@ -365,6 +387,7 @@ class Generator:
             self.loop: 2.5 * (nests and place.loops < 2 and not place.in_long_loop),
             self.long_loop: 20 * (self.long_loops_left > 0 and whole_block and not place.loops),
             self.stage: 12 * (self.stages_left > 0 and can_fill),
+            self.tiles: 20 * (self.stages_left > 1 and can_fill and not place.loops),
             self.roles: 5 * (nests and self.has_roles and whole_block),
             self.call: 1.5 * nests,
             self.early_return: 3 * (self.may_return and not place.depth),
