@@ -1,5 +1,6 @@
 #include "layout.h"
 
+#include "banks.h"
 #include "dynamic/formula_output.h"
 #include "dynamic/need.h"
 #include "pack/arrangement.h"
@@ -20,6 +21,20 @@ static void plan_need(wf_arena *arena, wf_symbolic *s, const wf_options *options
   if (may_change(options)) layout->need = wf_formula_steps(arena, need);
 }
 
+// `always` asks for the least memory, so it pads nothing.
+static void plan_banks(wf_arena *arena, const wf_survey *survey, const wf_usage *usage,
+                       const wf_options *options, wf_outcome *outcome, wf_layout *layout) {
+  if (survey->failed || !survey->samples.count) return;
+  const wf_kernel_traffic traffic = wf_measure_traffic(arena, survey->slice, survey->samples.at[0].launch);
+  if (!traffic.objects) return;
+  const wf_bank_plan plan =
+      wf_plan_banks(arena, usage, &traffic, &layout->pool, options->layout == WF_LAYOUT_AUTO);
+  if (may_change(options))
+    layout->banks = wf_copy(arena, &plan, sizeof plan);
+  else
+    wf_advise_on_banks(arena, &plan, outcome);
+}
+
 wf_layout wf_plan_layout(wf_arena *arena, wf_plan **plan, const wf_options *options, wf_outcome *outcome) {
   const wf_facts *facts = (*plan)->survey->slice->facts;
   wf_layout layout = {.kernel = facts->program->kernel};
@@ -32,14 +47,20 @@ wf_layout wf_plan_layout(wf_arena *arena, wf_plan **plan, const wf_options *opti
   if (usage.variables.count)
     layout.pool =
         wf_plan_packing(&(wf_packing_task){arena, &usage, options, may_change(options), plan, outcome});
+  plan_banks(arena, (*plan)->survey, &usage, options, outcome, &layout);
   wf_arena_free(&scratch);
   return layout;
 }
 
-bool wf_apply_layout(wf_arena *arena, const wf_layout *layout) {
+bool wf_apply_layout(wf_arena *arena, const wf_layout *layout, const wf_outcomes *outcomes) {
+  bool remapped = false;
+  if (layout->banks)
+    WF_EACH (outcome, *outcomes)
+      if (outcome->kernel == layout->kernel)
+        remapped = wf_remove_bank_conflicts(arena, layout->banks, outcome);
   if (layout->pool.size) wf_move_into_pool(arena, layout->kernel, &layout->pool);
   const bool recorded =
       layout->need.count &&
       wf_write_record(arena, layout->kernel, wf_capacity_of(layout->kernel).architecture, &layout->need);
-  return recorded || layout->pool.size;
+  return remapped || recorded || layout->pool.size;
 }

@@ -9,15 +9,16 @@
 
 typedef struct wf_layout {
   LLVMValueRef kernel;
-  wf_pool pool;       // its size is zero if the variables stay as they are
-  wf_need_steps need; // empty for no record
+  wf_pool pool;                     // its size is zero if the variables stay as they are
+  wf_need_steps need;               // empty for no record
+  const struct wf_bank_plan *banks; // null if the kernel has no bank conflict
 } wf_layout;
 
 // Changes no IR. `*plan` comes as the repairs of the kernel as written, and leaves as those for its final
 // layout. The result and the findings are kept in `arena`.
 wf_layout wf_plan_layout(wf_arena *arena, wf_plan **plan, const wf_options *options, wf_outcome *outcome);
-// Comes after all repairs of the module, since it makes working copies stale. Returns whether anything
-// changed.
-bool wf_apply_layout(wf_arena *arena, const wf_layout *layout);
+// Comes after all repairs of the module, since it makes working copies stale. It adds to the kernel's
+// outcome, and returns whether anything changed.
+bool wf_apply_layout(wf_arena *arena, const wf_layout *layout, const wf_outcomes *outcomes);
 
 #endif

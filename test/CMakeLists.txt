@@ -12,6 +12,7 @@ foreach(folder IN ITEMS machine barriers shapes roles global async cluster tmem 
   warpfence_add_lit_folder(${folder})
 endforeach()
 add_subdirectory(layout)
+warpfence_add_lit_folder(banks)
 add_subdirectory(gpu)
 warpfence_add_lit_folder(command)
 warpfence_add_lit_folder(measure)

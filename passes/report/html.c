@@ -1,5 +1,6 @@
 // The HTML report: one page with no script and no link to anything outside it.
 #include "bridge/files.h"
+#include "report/bank_picture.h"
 #include "report/excerpt.h"
 #include "report/formats.h"
 #include "report/picture.h"
@@ -54,6 +55,7 @@ static void add_finding(wf_text *page, const wf_report *report, wf_sources *sour
   wf_text_markup(page, " %s <span class=\"quiet\">%s</span></h3>\n<p>%s</p>\n", wf_rule_name(finding->rule),
                  wf_rule_summary(finding->rule), finding->message);
   wf_add_excerpt(page, report, sources, finding);
+  wf_add_bank_picture(page, finding->banks);
   wf_text_markup(page, "</article>\n");
 }
 

@@ -8,6 +8,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -31,10 +32,8 @@ struct wf_loops {
 
   template <class Analysis> typename Analysis::Result &get() { return Analyses.getResult<Analysis>(F); }
 
-  Loop *loopRound(LLVMValueRef instruction, unsigned Level) {
-    Loop *L = get<LoopAnalysis>().getLoopFor(unwrap<Instruction>(instruction)->getParent());
-    for (; L && Level; --Level) L = L->getParentLoop();
-    return L;
+  Loop *loopRound(LLVMValueRef instruction) {
+    return get<LoopAnalysis>().getLoopFor(unwrap<Instruction>(instruction)->getParent());
   }
 };
 
@@ -53,20 +52,22 @@ void wf_signed_range(wf_loops *loops, LLVMValueRef value, LLVMValueRef instructi
   *high = Range.isEmptySet() ? 0 : Range.getSignedMax().getSExtValue();
 }
 
-wf_loop_shape wf_shape_of_loop(wf_loops *loops, LLVMValueRef instruction, unsigned level) {
+wf_loop_shape wf_shape_of_loop(wf_loops *loops, LLVMValueRef instruction) {
   wf_loop_shape Shape{};
-  const Loop *L = loops->loopRound(instruction, level);
+  const Loop *L = loops->loopRound(instruction);
   if (!L) return Shape;
   // A loop that tests first runs its header once more than its body.
   const unsigned Headers = loops->get<ScalarEvolutionAnalysis>().getSmallConstantTripCount(L);
   Shape.trips = Headers && !L->isRotatedForm() ? Headers - 1 : Headers;
   for (const BasicBlock *Block : L->blocks()) Shape.instructions += Block->size();
+  Shape.has_inner_loops = !L->isInnermost();
+  Shape.can_be_copied = L->isSafeToClone();
   Shape.has_unroll_request = hasUnrollTransformation(L) != TM_Unspecified;
   return Shape;
 }
 
-void wf_request_unrolling(wf_loops *loops, LLVMValueRef instruction, unsigned level) {
-  Loop *L = loops->loopRound(instruction, level);
+void wf_request_unrolling(wf_loops *loops, LLVMValueRef instruction) {
+  Loop *L = loops->loopRound(instruction);
   LLVMContext &Context = loops->F.getContext();
   MDNode *Request = MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.enable"));
   L->setLoopID(makePostTransformationMetadata(Context, L->getLoopID(), {}, {Request}));
@@ -76,4 +77,5 @@ void wf_promote_stack_objects(LLVMValueRef function) {
   wf_loops Fresh(*unwrap<Function>(function));
   EliminateUnreachableBlocks(Fresh.F);
   SROAPass(SROAOptions::PreserveCFG).run(Fresh.F, Fresh.Analyses);
+  InstSimplifyPass().run(Fresh.F, Fresh.Analyses);
 }

@@ -135,3 +135,4 @@ add_gemm(sm100_one_sm sm_100a tcgen05.mma.cta_group::1
 add_gemm(sm100_two_sm sm_100a tcgen05.mma.cta_group::2)
 
 add_subdirectory(layout)
+add_subdirectory(banks)

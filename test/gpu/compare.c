@@ -1,6 +1,7 @@
 // Runs each kernel of a reference cubin and its namesakes in other cubins, and compares outputs or times.
-//   compare [-g GRID] [-c CLUSTER] [-r ROUNDS] [-n LAUNCHES] [-t RATIO] REFERENCE CANDIDATE [BASELINE]
-// Kernels take (const int *in, int *out, int *scratch, int rounds) and get their launch bound as the block.
+//   compare [-g GRID] [-x WIDTH [-y HEIGHT]] [-c CLUSTER] [-r ROUNDS] [-n LAUNCHES] [-t RATIO]
+//           REFERENCE CANDIDATE [BASELINE...]
+// Kernels take (const int *in, int *out, int *scratch, int rounds). The block defaults to their launch bound.
 // With -t it also prints times, and fails if a candidate takes more than RATIO times its reference.
 #define _POSIX_C_SOURCE 200809L
 #include "cuda_check.h"
@@ -10,11 +11,11 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { REFERENCE, CANDIDATE, BASELINE, MAX_BUILDS };
+enum { REFERENCE, CANDIDATE, MAX_BUILDS = 4 };
 enum { MAX_KERNELS = 64, MAX_TILE = 2048, SAMPLES = 41 };
 
 typedef struct bench {
-  int grid, cluster, rounds, launches;
+  int grid, width, height, cluster, rounds, launches;
   double ratio_limit; // zero when nothing is timed
   int build_count;
   cudaLibrary_t builds[MAX_BUILDS];
@@ -24,9 +25,11 @@ typedef struct bench {
 } bench;
 
 static bool parse_arguments(bench *b, int argc, char **argv) {
-  for (int option; (option = getopt(argc, argv, "g:c:r:n:t:")) != -1;) {
+  for (int option; (option = getopt(argc, argv, "g:x:y:c:r:n:t:")) != -1;) {
     switch (option) {
     case 'g': b->grid = (int)strtol(optarg, NULL, 10); break;
+    case 'x': b->width = (int)strtol(optarg, NULL, 10); break;
+    case 'y': b->height = (int)strtol(optarg, NULL, 10); break;
     case 'c': b->cluster = (int)strtol(optarg, NULL, 10); break;
     case 'r': b->rounds = (int)strtol(optarg, NULL, 10); break;
     case 'n': b->launches = (int)strtol(optarg, NULL, 10); break;
@@ -59,10 +62,11 @@ static void launch(bench *b, cudaKernel_t kernel) {
   CHECK(cudaFuncGetAttributes(&attributes, kernel));
   cudaLaunchAttribute cluster = {.id = cudaLaunchAttributeClusterDimension,
                                  .val.clusterDim = {b->cluster, 1, 1}};
-  const cudaLaunchConfig_t config = {.gridDim = {b->grid, 1, 1},
-                                     .blockDim = {attributes.maxThreadsPerBlock, 1, 1},
-                                     .attrs = &cluster,
-                                     .numAttrs = b->cluster > 1 && attributes.requiredClusterWidth == 0};
+  const cudaLaunchConfig_t config = {
+      .gridDim = {b->grid, 1, 1},
+      .blockDim = {b->width ? b->width : attributes.maxThreadsPerBlock, b->height, 1},
+      .attrs = &cluster,
+      .numAttrs = b->cluster > 1 && attributes.requiredClusterWidth == 0};
   void *arguments[] = {&b->in, &b->out, &b->scratch, &b->rounds};
   CHECK(cudaLaunchKernelExC(&config, kernel, arguments));
 }
@@ -146,10 +150,10 @@ static bool passes(bench *b, cudaKernel_t reference, double *log_sums) {
 }
 
 int main(int argc, char **argv) {
-  bench b = {.grid = 264, .cluster = 1, .rounds = 4, .launches = 20};
+  bench b = {.grid = 264, .height = 1, .cluster = 1, .rounds = 4, .launches = 20};
   if (!parse_arguments(&b, argc, argv)) {
-    fputs("usage: compare [-g GRID] [-c CLUSTER] [-r ROUNDS] [-n LAUNCHES] [-t RATIO] REFERENCE CANDIDATE "
-          "[BASELINE]\n",
+    fputs("usage: compare [-g GRID] [-x WIDTH [-y HEIGHT]] [-c CLUSTER] [-r ROUNDS] [-n LAUNCHES] "
+          "[-t RATIO] REFERENCE CANDIDATE [BASELINE...]\n",
           stderr);
     return EXIT_FAILURE;
   }

@@ -1,0 +1,13 @@
+# Plainly written kernels under the plugin, clang and nvcc, each timed against its hand-padded form.
+set(built ${WARPFENCE_GPU_BUILDS})
+set(block_tiles -x 32 -y 8)
+set(block_flat -x 256)
+foreach(source tiles flat)
+  foreach(bounds BOUNDED UNBOUNDED)
+    string(TOLOWER banks.${source}.${bounds} name)
+    add_build_test(${name} "${built}" "${CMAKE_CURRENT_SOURCE_DIR}/build.sh" ${source} ${bounds})
+    set(cubins hand remapped clang nvcc)
+    list(TRANSFORM cubins REPLACE ".+" "${source}.${bounds}.\\0.cubin")
+    add_gpu_test(${name} ${name} "${built}" ${compare} ${block_${source}} -g 2112 -r 16 -n 1 -t 1.05 ${cubins})
+  endforeach()
+endforeach()

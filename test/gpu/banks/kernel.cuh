@@ -1,0 +1,22 @@
+// What the timed kernels share. -DBY_HAND keeps the padding that an expert would type, and -DBOUNDED states
+// the block size, which lets the plugin pad where it would otherwise swizzle.
+#pragma once
+
+#ifdef BY_HAND
+#define PAD(...) __VA_ARGS__
+#else
+#define PAD(...)
+#endif
+
+#ifdef BOUNDED
+#define BOUNDS __launch_bounds__(256)
+#else
+#define BOUNDS
+#endif
+
+#define KERNEL(name) extern "C" __global__ void BOUNDS name(const int *in, int *out, int *, int rounds)
+
+// Each round of each block has 2048 words of the buffers to itself.
+static __device__ __forceinline__ unsigned start_of(int round, int rounds) {
+  return ((blockIdx.x * rounds) + round) * 2048;
+}
