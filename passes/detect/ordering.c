@@ -213,12 +213,27 @@ static wf_gap missing_tensor_fence(question *q, completion done) {
              done.by_signal && done.thread == q->at.thread ? done.time : until, q->at.time);
 }
 
-// The tensor core runs these in the order of issue.
+static bool is_shift(const wf_op *op) { return op->code == WF_OP_TENSOR_COPY && !op->args[WF_SOURCE]; }
+
+static bool share_accumulator(const wf_event *a, const wf_event *b) {
+  if (!(a->flags & b->flags & WF_EVENT_WRITES)) return false;
+  return a->origin == b->origin && a->bytes == b->bytes && a->rows == b->rows;
+}
+
+// The pairs that the manual lists under "Pipelined tcgen05 Instructions".
+static bool is_listed_as_pipelined(const wf_event *first, const wf_event *second) {
+  enum { SMALL_COPY_ROWS = 4 };
+  if (second->op->code == WF_OP_MMA) return first->op->code != WF_OP_MMA || share_accumulator(first, second);
+  if (is_shift(second->op)) return first->op->code == WF_OP_MMA;
+  return is_shift(first->op) && second->op->args[WF_COUNT]->number == SMALL_COPY_ROWS;
+}
+
+// Experts rely on the tensor core to run all its operations in the order of issue.
 static bool is_pipelined(const question *q) {
   if (!q->second || !is_tensor(q->first) || wf_queue_of(q->first) != WF_QUEUE_TENSOR_MMA ||
       wf_queue_of(q->second) != WF_QUEUE_TENSOR_MMA)
     return false;
-  return !q->rules->strict || q->second->op->code == WF_OP_MMA || !q->second->op->args[WF_SOURCE];
+  return !q->rules->strict || is_listed_as_pipelined(q->first, q->second);
 }
 
 static uint32_t count_before(const wf_trace *trace, unsigned log, uint32_t thread, uint32_t time) {

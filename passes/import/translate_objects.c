@@ -71,6 +71,7 @@ static void read_arguments(wf_translator *self, const wf_object *holder, uint64_
 
 void wf_translate_arguments(wf_translator *self) {
   wf_program *program = self->builder.program;
+  self->builder.maps_ranks = wf_maps_ranks(program->copy);
   for (unsigned i = 0; i < LLVMCountParams(program->copy); ++i) {
     LLVMValueRef argument = LLVMGetParam(program->copy, i);
     if (!LLVMGetFirstUse(argument)) continue;
@@ -98,6 +99,8 @@ void wf_add_stack_objects(wf_translator *self) {
     (*address)->object = add_object(self, WF_SPACE_PRIVATE, "a local variable");
     (*address)->object->size = (*address)->number;
   }
+  if (self->builder.first_stack_window && self->stack.count)
+    self->builder.first_stack_window->number = self->stack.at[0]->object->base >> WF_OBJECT_SHIFT;
 }
 
 bool wf_translate_argument_load(wf_translator *self, LLVMValueRef load) {

@@ -35,9 +35,18 @@ static void add_fields(wf_translator *self, wf_fields *fields, LLVMTypeRef type,
     return;
   }
   bool pointer = LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-  unsigned bits = pointer ? 64 : (unsigned)WF_MIN(LLVMSizeOfTypeInBits(self->layout, type), 64);
-  WF_PUSH(self->arena, *fields,
-          (wf_field){offset, bits, pointer, !pointer && LLVMGetTypeKind(type) != LLVMIntegerTypeKind});
+  bool real = !pointer && LLVMGetTypeKind(type) != LLVMIntegerTypeKind;
+  uint64_t bits = pointer ? 64 : LLVMSizeOfTypeInBits(self->layout, type);
+  // A wide scalar has a field for each 64 bits, the lowest first.
+  for (uint64_t done = 0; done < bits && fields->count < MAX_FIELDS; done += 64)
+    WF_PUSH(self->arena, *fields, (wf_field){offset + done / 8, (unsigned)WF_MIN(bits - done, 64), pointer, real});
+}
+
+static bool is_wide(const wf_translator *self, LLVMValueRef value) {
+  LLVMTypeRef type = LLVMTypeOf(value);
+  if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
+  if (is_struct(type) || is_sequence(type) || !LLVMTypeIsSized(type)) return false;
+  return LLVMSizeOfTypeInBits(self->layout, type) > 64;
 }
 
 const wf_fields *wf_fields_of(wf_translator *self, LLVMTypeRef type) {
@@ -53,12 +62,31 @@ static const wf_fields *fields_of_value(wf_translator *self, LLVMValueRef value)
   return wf_fields_of(self, LLVMTypeOf(value));
 }
 
+bool wf_has_too_many_fields(wf_translator *self, LLVMValueRef value) {
+  return fields_of_value(self, value)->count >= MAX_FIELDS;
+}
+
 wf_scalars *wf_define(wf_translator *self, LLVMValueRef value) {
   wf_scalars *scalars = WF_NEW(self->arena, wf_scalars);
   scalars->count = fields_of_value(self, value)->count;
   scalars->at = WF_NEW_ARRAY(self->arena, wf_op *, scalars->count);
   wf_map_link(self->arena, &self->values, value, scalars);
   return scalars;
+}
+
+static wf_op *some_constant(wf_translator *self, unsigned bits, uint64_t identity) {
+  wf_op *seed = wf_build_constant(&self->builder, 64, identity);
+  return wf_build_opaque(&self->builder, bits, &seed, 1);
+}
+
+// A program whose behaviour depends on `undef` or `poison` has none that is defined, so they are zero.
+static wf_op *constant_field(wf_translator *self, LLVMValueRef value, uint32_t index) {
+  unsigned bits = fields_of_value(self, value)->at[index].bits;
+  if (LLVMIsUndef(value) || LLVMIsNull(value)) return wf_build_constant(&self->builder, bits, 0);
+  if (!index && (LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value)))
+    return wf_build_constant(&self->builder, bits, wf_constant_bits(value));
+  // A function's address, or the high bits of a wide constant.
+  return some_constant(self, bits, self->builder.program->ops.count);
 }
 
 static void translate_constant(wf_translator *self, LLVMValueRef value) {
@@ -78,10 +106,7 @@ static void translate_constant(wf_translator *self, LLVMValueRef value) {
         result->at[filled++] = member->at[k];
     }
   }
-  uint64_t bits = LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value) ? wf_constant_bits(value) : 0;
-  for (; filled < result->count; ++filled)
-    result->at[filled] =
-        wf_build_constant(&self->builder, fields_of_value(self, value)->at[filled].bits, bits);
+  for (; filled < result->count; ++filled) result->at[filled] = constant_field(self, value, filled);
 }
 
 const wf_scalars *wf_scalars_of(wf_translator *self, LLVMValueRef value) {
@@ -104,8 +129,18 @@ static wf_op *element_of(wf_translator *self, LLVMValueRef value, uint32_t index
 
 wf_op *wf_scalar_of(wf_translator *self, LLVMValueRef value) { return element_of(self, value, 0); }
 
+wf_ops wf_operand_scalars(wf_translator *self, LLVMValueRef user, unsigned count) {
+  wf_ops all = {0};
+  for (unsigned i = 0; i < count; ++i) {
+    const wf_scalars *scalars = wf_scalars_of(self, LLVMGetOperand(user, i));
+    for (uint32_t k = 0; k < scalars->count; ++k) WF_PUSH(self->arena, all, scalars->at[k]);
+  }
+  return all;
+}
+
 static bool points_to_shared(LLVMValueRef value) {
   LLVMTypeRef type = LLVMTypeOf(value);
+  if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
   unsigned space = LLVMGetTypeKind(type) == LLVMPointerTypeKind ? LLVMGetPointerAddressSpace(type) : 0;
   return space == WF_ADDRSPACE_SHARED || space == WF_ADDRSPACE_CLUSTER;
 }
@@ -115,12 +150,12 @@ wf_op *wf_address_of(wf_translator *self, LLVMValueRef pointer) {
   return points_to_shared(pointer) ? wf_build_generic(&self->builder, value) : value;
 }
 
-static wf_op *translate_gep(wf_translator *self, LLVMValueRef gep) {
+static wf_op *translate_gep(wf_translator *self, LLVMValueRef gep, uint32_t element) {
   wf_builder *builder = &self->builder;
-  wf_op *address = wf_scalar_of(self, LLVMGetOperand(gep, 0));
+  wf_op *address = element_of(self, LLVMGetOperand(gep, 0), element);
   LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
   for (int i = 1; i < LLVMGetNumOperands(gep); ++i) {
-    wf_op *index = wf_build_resize(builder, wf_scalar_of(self, LLVMGetOperand(gep, (unsigned)i)), 64, true);
+    wf_op *index = wf_build_resize(builder, element_of(self, LLVMGetOperand(gep, (unsigned)i), element), 64, true);
     bool field = i > 1 && is_struct(type);
     uint64_t length = i > 1 && !field ? member_count(type) : 0;
     uint64_t offset = field ? member_offset(self, type, index->number) : 0;
@@ -185,8 +220,7 @@ static wf_opcode plain_opcode(LLVMOpcode opcode) {
   case LLVMFDiv: return WF_OP_FDIV;
   case LLVMSelect: return WF_OP_SELECT;
   case LLVMSExt: return WF_OP_SEXT;
-  case LLVMSIToFP:
-  case LLVMUIToFP: return WF_OP_FROM_INT;
+  case LLVMSIToFP: return WF_OP_FROM_INT;
   case LLVMFPToSI:
   case LLVMFPToUI: return WF_OP_TO_INT;
   case LLVMFPTrunc:
@@ -195,13 +229,15 @@ static wf_opcode plain_opcode(LLVMOpcode opcode) {
   }
 }
 
-// The bits of `value`'s fields that fall in `field`.
-static wf_op *reinterpret(wf_translator *self, LLVMValueRef value, const wf_field *field) {
+// The bits of `value`'s fields that fall in one of `to`. The fields of a vector lie bit against bit.
+static wf_op *reinterpret(wf_translator *self, LLVMValueRef value, const wf_fields *to, uint32_t index) {
   wf_builder *builder = &self->builder;
   const wf_fields *from = fields_of_value(self, value);
+  const wf_field *field = &to->at[index];
   wf_op *result = NULL;
-  for (uint32_t i = 0; i < from->count; ++i) {
-    int64_t shift = 8 * ((int64_t)from->at[i].offset - (int64_t)field->offset);
+  int64_t shift = 0;
+  for (uint32_t i = 0; i < index; ++i) shift -= to->at[i].bits;
+  for (uint32_t i = 0; i < from->count; shift += from->at[i++].bits) {
     if (shift >= field->bits || -shift >= from->at[i].bits) continue;
     wf_op *part = element_of(self, value, i);
     if (shift < 0) part = wf_build_immediate(builder, WF_OP_LSHR, part, (uint64_t)-shift);
@@ -237,7 +273,7 @@ static wf_op *move_field(wf_translator *self, LLVMValueRef value, LLVMOpcode opc
   LLVMValueRef first = LLVMGetOperand(value, 0),
                second = LLVMGetNumOperands(value) > 1 ? LLVMGetOperand(value, 1) : NULL;
   switch (opcode) {
-  case LLVMBitCast: return reinterpret(self, first, &fields_of_value(self, value)->at[index]);
+  case LLVMBitCast: return reinterpret(self, first, fields_of_value(self, value), index);
   case LLVMExtractValue: return element_of(self, first, first_field(self, value) + index);
   case LLVMInsertValue: {
     uint32_t inner = index - first_field(self, value);
@@ -259,11 +295,46 @@ static wf_op *move_field(wf_translator *self, LLVMValueRef value, LLVMOpcode opc
   }
 }
 
+// Of arithmetic on more than 64 bits, only what stays within one field is exact.
+static wf_op *translate_wide_field(wf_translator *self, LLVMValueRef value, LLVMOpcode opcode, uint32_t index) {
+  wf_builder *builder = &self->builder;
+  unsigned bits = fields_of_value(self, value)->at[index].bits;
+  LLVMValueRef first = LLVMGetOperand(value, 0);
+  bool is_scalar = !is_sequence(LLVMTypeOf(value)) && !is_sequence(LLVMTypeOf(first));
+  bool bitwise = opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor;
+  bool carries_up = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul;
+  if (bitwise || (is_scalar && carries_up && !index)) {
+    wf_op *a = element_of(self, first, index), *b = element_of(self, LLVMGetOperand(value, 1), index);
+    return wf_build_binary(builder, plain_opcode(opcode), a, b);
+  }
+  if (is_scalar && (opcode == LLVMTrunc || opcode == LLVMZExt))
+    return index < wf_scalars_of(self, first)->count
+               ? wf_build_resize(builder, element_of(self, first, index), bits, false)
+               : wf_build_constant(builder, bits, 0);
+  wf_ops all = wf_operand_scalars(self, value, (unsigned)LLVMGetNumOperands(value));
+  return wf_build_opaque(builder, bits, all.at, all.count);
+}
+
+static bool computes_wide(const wf_translator *self, LLVMValueRef value, LLVMOpcode opcode) {
+  if (opcode == LLVMBitCast || opcode == LLVMExtractValue || opcode == LLVMInsertValue) return false;
+  return is_wide(self, value) || is_wide(self, LLVMGetOperand(value, 0));
+}
+
+// `freeze` makes it well defined to depend on a value that may be undefined.
+static bool may_be_undefined(LLVMValueRef value) {
+  bool chooses = LLVMIsAPHINode(value) || LLVMIsASelectInst(value);
+  for (int i = 0; chooses && i < LLVMGetNumOperands(value); ++i)
+    if (LLVMIsUndef(LLVMGetOperand(value, (unsigned)i))) return true;
+  return LLVMIsUndef(value);
+}
+
 static wf_op *translate_field(wf_translator *self, LLVMValueRef value, LLVMOpcode opcode, uint32_t index) {
   wf_builder *builder = &self->builder;
   unsigned bits = fields_of_value(self, value)->at[index].bits;
-  if (!LLVMGetNumOperands(value)) return wf_build(builder, WF_OP_ARBITRARY, bits);
-  if (opcode == LLVMGetElementPtr) return translate_gep(self, value);
+  if (!LLVMGetNumOperands(value) || (opcode == LLVMFreeze && may_be_undefined(LLVMGetOperand(value, 0))))
+    return wf_build(builder, WF_OP_ARBITRARY, bits);
+  if (computes_wide(self, value, opcode)) return translate_wide_field(self, value, opcode, index);
+  if (opcode == LLVMGetElementPtr) return translate_gep(self, value, index);
   wf_op *moved = move_field(self, value, opcode, index);
   if (moved) return moved;
   wf_op *in[3] = {0};
@@ -276,7 +347,9 @@ static wf_op *translate_field(wf_translator *self, LLVMValueRef value, LLVMOpcod
   case LLVMAddrSpaceCast:
     if (points_to_shared(value))
       return wf_build_resize(builder, wf_build_resize(builder, in[0], 32, false), 64, false);
-    return wf_address_of(self, LLVMGetOperand(value, 0));
+    return points_to_shared(LLVMGetOperand(value, 0)) ? wf_build_generic(builder, in[0]) : in[0];
+  case LLVMUIToFP:
+    return wf_build_arithmetic(builder, WF_OP_FROM_INT, bits, wf_build_resize(builder, in[0], 64, false), NULL, NULL);
   case LLVMTrunc:
   case LLVMZExt:
   case LLVMPtrToInt:

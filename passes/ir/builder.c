@@ -62,7 +62,8 @@ static uint64_t value_of(const wf_op *op) { return op ? op->number : 0; }
 
 wf_op *wf_build_arithmetic(wf_builder *builder, wf_opcode code, unsigned bits, wf_op *a, wf_op *b, wf_op *c) {
   bits = WF_MIN(bits, 64);
-  if (code != WF_OP_OPAQUE && is_known(a) && is_known(b) && is_known(c))
+  // Floating-point results are approximate, and a constant must be exact.
+  if (code < WF_OP_FADD && is_known(a) && is_known(b) && is_known(c))
     return wf_build_constant(builder, bits,
                              wf_compute(code, bits, a->bits, a->number, value_of(b), value_of(c)));
   wf_op *op = wf_build(builder, code, bits);

@@ -15,6 +15,9 @@ typedef struct wf_builder {
   wf_map constants[65];
   wf_op *specials[32];
   wf_object *reserved; // the shared memory that the system keeps for itself
+  bool maps_ranks;     // the kernel can form addresses in other blocks
+  // A constant, set once all objects are known: stack objects' addresses >> WF_OBJECT_SHIFT start here.
+  wf_op *first_stack_window;
 } wf_builder;
 
 wf_op *wf_build(wf_builder *builder, wf_opcode code, unsigned bits);
@@ -33,7 +36,7 @@ wf_op *wf_build_immediate(wf_builder *builder, wf_opcode code, wf_op *a, uint64_
 wf_op *wf_build_not(wf_builder *builder, wf_op *predicate);
 wf_op *wf_build_select(wf_builder *builder, wf_op *condition, wf_op *yes, wf_op *no);
 wf_op *wf_build_resize(wf_builder *builder, wf_op *value, unsigned bits, bool is_signed);
-// Some function of all the values.
+// Some function of all the values, which has nothing to do with that of any other opaque operation.
 wf_op *wf_build_opaque(wf_builder *builder, unsigned bits, wf_op *const *values, uint32_t count);
 wf_op *wf_build_offset(wf_builder *builder, wf_op *pointer, wf_op *offset);
 // The generic address of a shared one.

@@ -41,6 +41,8 @@ enum {
   WF_TENSOR_ROWS = 8, // of 16 lanes each; one cell stands for one column of one row
 };
 #define WF_SHARED_WINDOW (1ULL << WF_OBJECT_SHIFT)
+// Pointers that were in memory at the launch lie from here up, and lead to no known object.
+#define WF_FOREIGN_POINTER (0x7FFFULL << 48)
 
 static inline bool wf_is_shared_address(uint64_t address) { return address >> 32 == WF_SHARED_WINDOW >> 32; }
 

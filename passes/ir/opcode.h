@@ -22,7 +22,7 @@
   X(OBJECT)    /* the address of `object` */                                                                 \
   X(ARGUMENT)  /* a scalar that the launch supplies; number identifies it */                                 \
   X(SPECIAL)   /* variant: wf_special */                                                                     \
-  X(ARBITRARY) /* anything, and different in each thread */                                                  \
+  X(ARBITRARY) /* anything, in each thread and each time; a sample takes its operand, if it has one */ \
   X(PHI)                                                                                                     \
   X(MAP_RANK) /* ADDRESS in the block of rank VALUE */                                                       \
   /* Values that lanes exchange, among those of MASK. They order no memory. */                               \
@@ -40,7 +40,7 @@
   X(TILE)   /* wmma: `variant` rows of `number` bytes, COUNT bytes apart */                                  \
   /* Asynchronous accesses; variant: wf_queue. */                                                            \
   X(ASYNC_COPY)      /* COUNT bytes from SOURCE to ADDRESS; may signal MBARRIER in the blocks of MASK */     \
-  X(MMA)             /* of SOURCE and VALUE into tensor ADDRESS, as instruction descriptor COUNT says */     \
+  X(MMA)             /* of SOURCE and VALUE into tensor ADDRESS, as descriptor COUNT and wf_mma_form say */     \
   X(TENSOR_MOVE)     /* tcgen05.ld and st: `number` columns of COUNT lanes */                                \
   X(TENSOR_COPY)     /* tcgen05.cp from descriptor SOURCE, and tcgen05.shift: `number` columns */            \
   X(TENSOR_ALLOCATE) /* COUNT columns, storing their address at ADDRESS */                                   \
@@ -51,7 +51,7 @@
   X(WARP_BARRIER)                                                                                            \
   X(CLUSTER_ARRIVE)                                                                                          \
   X(CLUSTER_WAIT)                                                                                            \
-  X(FENCE)  /* variant: wf_fence */                                                                          \
+  X(FENCE)  /* variant: wf_fence; number: wf_fence_scope */                                                                       \
   X(COMMIT) /* variant: wf_queue */                                                                          \
   X(WAIT)   /* until at most COUNT groups of the queue in variant are pending */                             \
   X(SIGNAL) /* arrives on MBARRIER, in the blocks of MASK, when the queue in variant has drained */          \
@@ -198,9 +198,9 @@ typedef enum wf_special {
   WF_CLUSTER_SIZE_Z,
   WF_RANK,
   WF_CLUSTER_SIZE,
-  WF_SHARED_SIZE, // of the dynamic memory, or of all
+  WF_SHARED_SIZE, // of the dynamic memory
   WF_LANE,
-  WF_WARP,
+  WF_WARP, // the thread's number / 32, which %warpid need not be
 } wf_special;
 
 typedef enum wf_shuffle { WF_SHUFFLE_INDEX, WF_SHUFFLE_UP, WF_SHUFFLE_DOWN, WF_SHUFFLE_XOR } wf_shuffle;
@@ -222,6 +222,9 @@ typedef enum wf_fence {
   WF_FENCE_MBARRIER_INIT,
 } wf_fence;
 
+// Who can learn, through a memory fence, of what came before it. One with WF_ACQUIRE alone publishes nothing.
+typedef enum wf_fence_scope { WF_FENCE_BEYOND_BLOCK, WF_FENCE_IN_BLOCK } wf_fence_scope;
+
 // How an asynchronous operation is waited for.
 typedef enum wf_queue {
   WF_QUEUE_NONE, // through its own mbarrier
@@ -235,6 +238,17 @@ typedef enum wf_queue {
 } wf_queue;
 
 typedef enum wf_mark { WF_MARK_SCRATCH, WF_MARK_ACCEPT } wf_mark;
+
+// The `number` of an MMA. Each further operand that it reads from tensor memory is the SOURCE of an MMA of
+// its own, which has no ADDRESS and no VALUE.
+typedef enum wf_mma_form {
+  WF_MMA_ELEMENT_BYTES = 7, // a mask
+  WF_MMA_SPARSE = 1 << 3,
+  WF_MMA_WEIGHT_STATIONARY = 1 << 4,
+  WF_MMA_SCALES_OF_A = 1 << 5,
+  WF_MMA_SCALES_OF_B = 1 << 6,
+  WF_MMA_METADATA = 1 << 7,
+} wf_mma_form;
 
 // Fields of tcgen05's instruction descriptor. The model gives wgmma one too.
 enum {

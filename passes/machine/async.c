@@ -76,6 +76,7 @@ void wf_step_queue(wf_machine *m, const wf_op *op, wf_threads threads) {
 
 void wf_step_fence(wf_machine *m, const wf_op *op, wf_threads threads) {
   bool proxy = op->variant == WF_FENCE_PROXY;
+  if (op->variant == WF_FENCE_MEMORY && (op->flags & (WF_ACQUIRE | WF_RELEASE)) == WF_ACQUIRE) return;
   WF_EACH_THREAD (thread, threads) {
     wf_note note = {.view = m->views[thread]};
     if (!proxy || !(op->flags & WF_GLOBAL_ONLY)) wf_add_note(m, WF_LOG_FENCE + op->variant, thread, note);

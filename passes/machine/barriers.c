@@ -13,9 +13,14 @@ struct wf_block_barriers {
   barrier ids[WF_BARRIER_IDS];
 };
 
+typedef struct cluster_round {
+  wf_channel to_all;
+  wf_channel to_block[WF_MAX_BLOCKS]; // what a fence of the block's scope published
+} cluster_round;
+
 struct wf_cluster_barrier {
-  WF_VEC(wf_channel) ended;
-  wf_channel current;
+  WF_VEC(cluster_round) ended;
+  cluster_round current;
 };
 
 static uint32_t warps_per_block(const wf_machine *m) { return m->stride / WF_WARP_SIZE; }
@@ -177,8 +182,21 @@ static void try_cluster(wf_machine *m) {
         m->threads[thread].cluster_arrivals <= cluster->ended.count)
       return;
   WF_PUSH(m->arena, cluster->ended, cluster->current);
-  cluster->current = (wf_channel){0};
+  cluster->current = (cluster_round){0};
   ++m->progress;
+}
+
+// A relaxed arrival publishes what came before the thread's fences, each as far as its scope reaches.
+static void arrive_relaxed(wf_machine *m, cluster_round *round, uint32_t thread) {
+  const wf_notes *fences = wf_notes_of(m->trace, WF_LOG_FENCE + WF_FENCE_MEMORY, thread);
+  for (uint32_t i = fences->count; i-- > 0; ++m->trace->steps) {
+    const wf_note *fence = &fences->at[i];
+    if (m->trace->moments.at[fence->time].op->number == WF_FENCE_BEYOND_BLOCK) {
+      wf_release(m->arena, m->width, &round->to_all, fence->view, thread, fence->time);
+      return;
+    }
+    if (i + 1 == fences->count) wf_release_fenced(m, &round->to_block[thread / m->stride], thread);
+  }
 }
 
 void wf_step_cluster_arrive(wf_machine *m, const wf_op *op, wf_threads threads) {
@@ -186,7 +204,10 @@ void wf_step_cluster_arrive(wf_machine *m, const wf_op *op, wf_threads threads) 
   WF_EACH_THREAD (thread, threads) {
     if (m->threads[thread].cluster_arrivals++ > m->threads[thread].cluster_waits)
       wf_end(m, WF_END_MISCOUNT, 0);
-    (op->flags & WF_RELAXED ? wf_release_fenced : wf_release_thread)(m, &m->cluster->current, thread);
+    if (op->flags & WF_RELAXED)
+      arrive_relaxed(m, &m->cluster->current, thread);
+    else
+      wf_release_thread(m, &m->cluster->current.to_all, thread);
     wf_add_note(m, WF_LOG_CLUSTER_ARRIVE, thread, (wf_note){0});
   }
   try_cluster(m);
@@ -195,9 +216,11 @@ void wf_step_cluster_arrive(wf_machine *m, const wf_op *op, wf_threads threads) 
 wf_threads wf_step_cluster_wait(wf_machine *m, wf_threads threads) {
   WF_EACH_THREAD (thread, threads)
     if (!m->cluster || m->threads[thread].cluster_waits >= m->cluster->ended.count) return threads;
-  wf_acquirer cache = {0};
+  wf_acquirer from_all = {0}, from_block = {0};
   WF_EACH_THREAD (thread, threads) {
-    wf_acquire_thread(m, &cache, &m->cluster->ended.at[m->threads[thread].cluster_waits++], thread);
+    const cluster_round *round = &m->cluster->ended.at[m->threads[thread].cluster_waits++];
+    wf_acquire_thread(m, &from_all, &round->to_all, thread);
+    wf_acquire_thread(m, &from_block, &round->to_block[thread / m->stride], thread);
     wf_add_note(m, WF_LOG_CLUSTER_WAIT, thread, (wf_note){0});
   }
   return (wf_threads){0};

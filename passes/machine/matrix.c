@@ -54,12 +54,11 @@ void wf_step_matrix(wf_machine *m, const wf_op *op, wf_threads threads) {
 
 // Reads what a matrix descriptor describes. Within a swizzled row the whole row counts.
 static void read_operand(wf_machine *m, const wf_op *op, wf_threads threads, const wf_op *descriptor,
-                         uint64_t rows, bool transposed, uint32_t block) {
+                         uint64_t rows, uint64_t k_bytes, bool transposed, uint32_t block) {
   static const uint64_t SWIZZLE_BYTES[8] = {0, 128, 128, 0, 64, 0, 32, 0};
   uint64_t fields = wf_get(m, descriptor, threads.at[0]), swizzle = SWIZZLE_BYTES[fields >> 61];
   uint64_t leading = (fields >> 16 & 0x3FFF) << 4, stride = (fields >> 32 & 0x3FFF) << 4;
-  uint64_t width = swizzle ? swizzle : CORE_BYTES, element = op->code == WF_OP_MMA ? op->number : 1;
-  uint64_t k_bytes = op->code == WF_OP_MMA ? K_BYTES : 4 * op->number;
+  uint64_t width = swizzle ? swizzle : CORE_BYTES, element = op->code == WF_OP_MMA ? op->number & WF_MMA_ELEMENT_BYTES : 1;
   uint64_t k_steps = transposed ? k_bytes / element / CORE_ROWS : swizzle ? 1 : k_bytes / CORE_BYTES;
   wf_request request = {.addresses = m->buffer,
                         .bytes = CORE_ROWS * width,
@@ -98,14 +97,16 @@ static allocation *allocation_at(struct wf_tensor_state *state, uint64_t column)
 typedef struct tensor_area {
   uint32_t block;
   uint64_t first_row, rows, column, columns;
+  bool alternates; // only every other row
 } tensor_area;
 
 static void touch(wf_machine *m, const wf_op *op, wf_threads threads, tensor_area area, uint32_t flags) {
   struct wf_tensor_state *state = tensor_of(m, area.block);
   const allocation *owner = allocation_at(state, area.column);
+  const wf_op *start = op->args[op->code == WF_OP_MMA && !(flags & WF_EVENT_WRITES) ? WF_SOURCE : WF_ADDRESS];
   bool certain =
-      state->ever_allocated && !wf_raw(m, op->args[WF_ADDRESS]) &&
-      !((wf_depends(m->facts, op->args[WF_ADDRESS]) | wf_control_of(m->facts, op)) & WF_ON_ARGUMENT);
+      state->ever_allocated && !wf_raw(m, start) &&
+      !((wf_depends(m->facts, start) | wf_control_of(m->facts, op)) & WF_ON_ARGUMENT);
   bool any_live = allocation_at(state, 0) != NULL;
   if (certain && op->code != WF_OP_TENSOR_FREE &&
       (owner ? !allocation_at(state, area.column + area.columns - 1) : any_live))
@@ -120,12 +121,12 @@ static void touch(wf_machine *m, const wf_op *op, wf_threads threads, tensor_are
             (wf_request){.addresses = m->buffer,
                          .bytes = WF_MIN(area.columns, WF_TENSOR_COLUMNS - area.column),
                          .rows = area.rows,
-                         .pitch = WF_TENSOR_COLUMNS,
+                         .pitch = area.alternates ? 2 * WF_TENSOR_COLUMNS : WF_TENSOR_COLUMNS,
                          .flags = flags});
 }
 
 static tensor_area all_lanes(uint32_t block, uint64_t address, uint64_t columns) {
-  return (tensor_area){block, 0, WF_TENSOR_ROWS, address & UINT16_MAX, columns};
+  return (tensor_area){block, 0, WF_TENSOR_ROWS, address & UINT16_MAX, columns, false};
 }
 
 // A warp reaches only its own quarter of the lanes.
@@ -133,24 +134,65 @@ static void move(wf_machine *m, const wf_op *op, wf_threads warp, uint32_t block
   uint64_t address = wf_get(m, op->args[WF_ADDRESS], warp.at[0]),
            rows = WF_MIN(op->args[WF_COUNT]->number / ROW_LANES, 2);
   uint64_t row = warp.at[0] / WF_WARP_SIZE % 4 * 2ULL + (rows == 1 ? (address >> 16) / ROW_LANES % 2 : 0);
-  touch(m, op, warp, (tensor_area){block, row, rows, address & UINT16_MAX, op->number},
+  touch(m, op, warp, (tensor_area){block, row, rows, address & UINT16_MAX, op->number, false},
         op->flags & WF_WRITES ? WF_EVENT_WRITES : 0);
 }
 
-// In a pair, each block holds half the rows of both operands.
+// How one block's share of a product lies in tensor memory (the manual's "Data Path Layout Organization"):
+//   128 rows                              a row to a lane
+//   64 or 32 rows, .ws or a dense pair    folded onto all lanes, in a half or a quarter of the columns
+//   64 rows otherwise                     lanes 0-15, or 16-31, of each warp's 32
+typedef struct product {
+  uint64_t descriptor;
+  uint64_t rows, columns; // M for one block, and N
+  uint64_t folds;
+  bool half_lanes;
+} product;
+
+static product product_of(const wf_op *op, uint64_t descriptor) {
+  product p = {descriptor, (descriptor >> WF_MMA_M_SHIFT & 31) * 16, (descriptor >> WF_MMA_N_SHIFT & 63) * 8, 1,
+               false};
+  if (op->flags & WF_PAIR) p.rows /= 2;
+  if (p.rows != 64 && p.rows != 32) return p;
+  bool dense_pair = op->flags & WF_PAIR && !(op->number & WF_MMA_SPARSE);
+  if (dense_pair || op->number & WF_MMA_WEIGHT_STATIONARY)
+    p.folds = 128 / p.rows;
+  else
+    p.half_lanes = true;
+  return p;
+}
+
+static tensor_area lanes_of(const product *p, uint32_t block, uint64_t address, uint64_t columns) {
+  if (!p->half_lanes) return all_lanes(block, address, columns);
+  return (tensor_area){block, (address >> 16) / ROW_LANES % 2, WF_TENSOR_ROWS / 2, address & UINT16_MAX, columns, true};
+}
+
+// What an MMA reads from tensor memory at `address`. A column holds the scale factors of 32 rows of A, or of
+// 32 columns of B.
+static tensor_area tensor_operand(const wf_op *op, const product *p, uint32_t block, uint64_t address) {
+  if (op->number & WF_MMA_SCALES_OF_A) return all_lanes(block, address, WF_MAX(p->rows / WF_WARP_SIZE, 1));
+  if (op->number & WF_MMA_SCALES_OF_B)
+    return all_lanes(block, address, WF_MAX(p->columns / p->folds / WF_WARP_SIZE, 1));
+  if (!(op->number & WF_MMA_METADATA)) return lanes_of(p, block, address, K_BYTES / 4);
+  // For the wider types, the descriptor's lowest bit selects one of two columns.
+  if ((op->number & WF_MMA_ELEMENT_BYTES) > 1) return lanes_of(p, block, address + (p->descriptor & 1), 1);
+  return lanes_of(p, block, address, 2);
+}
+
+// In a pair, each block holds half the rows of both operands. A sparse A goes with twice as much of B.
 static void multiply(wf_machine *m, const wf_op *op, wf_threads threads, uint32_t block) {
-  uint64_t shape = wf_get(m, op->args[WF_COUNT], threads.at[0]), share = op->flags & WF_PAIR ? 2 : 1;
-  uint64_t rows = (shape >> WF_MMA_M_SHIFT & 31) * 16, columns = (shape >> WF_MMA_N_SHIFT & 63) * 8;
-  const wf_op *a = op->args[WF_SOURCE];
+  const product p = product_of(op, wf_get(m, op->args[WF_COUNT], threads.at[0]));
+  const wf_op *a = op->args[WF_SOURCE], *b = op->args[WF_VALUE], *sums = op->args[WF_ADDRESS];
   if (op->flags & WF_FROM_TENSOR)
-    touch(m, op, threads, all_lanes(block, wf_get(m, a, threads.at[0]), K_BYTES / 4), 0);
+    touch(m, op, threads, tensor_operand(op, &p, block, wf_get(m, a, threads.at[0])), 0);
   else if (a)
-    read_operand(m, op, threads, a, rows / share, shape >> WF_MMA_A_TRANSPOSED & 1, block);
-  read_operand(m, op, threads, op->args[WF_VALUE], columns / share, shape >> WF_MMA_B_TRANSPOSED & 1, block);
-  // With 64 rows to a block of a pair, the accumulator is folded onto the other half of the lanes.
-  if (share == 2 && rows == 128) columns /= 2;
-  if (op->args[WF_ADDRESS] && columns)
-    touch(m, op, threads, all_lanes(block, wf_get(m, op->args[WF_ADDRESS], threads.at[0]), columns),
+    read_operand(m, op, threads, a, p.rows, K_BYTES, p.descriptor >> WF_MMA_A_TRANSPOSED & 1, block);
+  if (b)
+    read_operand(m, op, threads, b, op->flags & WF_PAIR ? p.columns / 2 : p.columns,
+                 op->number & WF_MMA_SPARSE ? 2 * K_BYTES : K_BYTES, p.descriptor >> WF_MMA_B_TRANSPOSED & 1,
+                 block);
+  if (sums && p.columns)
+    touch(m, op, threads, lanes_of(&p, block, wf_get(m, sums, threads.at[0]), p.columns / p.folds),
           WF_EVENT_WRITES);
 }
 
@@ -174,7 +216,7 @@ static void step_in_block(wf_machine *m, const wf_op *op, wf_threads threads, ui
   uint64_t address = wf_get_or(m, op->args[WF_ADDRESS], threads.at[0], 0);
   if (op->code == WF_OP_MMA) multiply(m, op, threads, block);
   if (op->code == WF_OP_TENSOR_COPY && op->args[WF_SOURCE])
-    read_operand(m, op, threads, op->args[WF_SOURCE], op->args[WF_COUNT]->number, false, block);
+    read_operand(m, op, threads, op->args[WF_SOURCE], op->args[WF_COUNT]->number, 4 * op->number, false, block);
   if (op->code == WF_OP_MMA) return;
   uint64_t columns =
       op->code == WF_OP_TENSOR_FREE ? wf_get(m, op->args[WF_COUNT], threads.at[0]) & UINT16_MAX : op->number;

@@ -5,8 +5,6 @@
 #include "ir/compute.h"
 
 enum { MAX_COPIED_BYTES = 4096, WORD = 4 };
-// Pointers that were in memory at the launch lead to no known object.
-static const uint64_t FOREIGN_POINTER = 0x7FFFULL << 48;
 
 // Global memory keeps what strong accesses put there, since locks and flags must work.
 typedef struct global_word {
@@ -49,7 +47,7 @@ static uint64_t read_value(wf_machine *m, const wf_op *op, uint64_t address, uin
                ? 0
                : ((global_word *)slot_at(m, &m->global_words, key_of(at, address), sizeof(global_word)))
                      ->value;
-  if (op->flags & WF_POINTER) return FOREIGN_POINTER | (wf_mix(address) & UINT32_MAX) << 8;
+  if (op->flags & WF_POINTER) return WF_FOREIGN_POINTER | (wf_mix(address) & UINT32_MAX) << 8;
   bool private = at.object && at.object->space == WF_SPACE_PRIVATE;
   bool varies = private || m->registers[op->args[WF_ADDRESS]->id].varies;
   *raw |= varies ? WF_RAW_VARYING : WF_RAW_UNIFORM;

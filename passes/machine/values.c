@@ -182,6 +182,8 @@ void wf_step_value(wf_machine *m, const wf_op *op, wf_threads threads) {
   } else if (op->code == WF_OP_CONSTANT || op->code == WF_OP_ARGUMENT) {
     wf_set_scalar(m, op, threads,
                   op->code == WF_OP_CONSTANT ? op->number : wf_input_value(m, op, op->number));
+  } else if (op->code == WF_OP_ARBITRARY && op->args[0]) {
+    wf_set_values(m, op, threads, wf_gather(m, op->args[0], threads, m->buffer));
   } else if (op->code == WF_OP_ARBITRARY) {
     draw_values(m, op);
   } else if (op->code == WF_OP_OBJECT && m->blocks == 1) {

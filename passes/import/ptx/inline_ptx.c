@@ -25,7 +25,8 @@ typedef struct lowering {
   bindings registers; // named ones
   bindings labels;    // for each, the threads that jump to it
   wf_op *active;      // the threads that are here; null for all
-  bool repeats;
+  wf_ptx_statements statements;
+  const wf_ptx_statement *loop_end; // the branch back of the loop that is being lowered, or null
 } lowering;
 
 static wf_op **bind(lowering *self, bindings *list, const char *name) {
@@ -43,15 +44,19 @@ static wf_op **register_named(lowering *self, const char *name) {
   return bind(self, &self->registers, name);
 }
 
+// A register that this block has not set may have been set by another.
+static wf_op *read_register(lowering *self, const char *name) {
+  wf_op *value = *register_named(self, name);
+  if (!value)
+    value = wf_lower_special_register(self->builder, wf_instruction_name(self->arena, name + (*name == '%')));
+  return value ? value : wf_build(self->builder, WF_OP_ARBITRARY, 64);
+}
+
 static wf_op *read_atom(lowering *self, const wf_ptx_atom *atom) {
   wf_builder *builder = self->builder;
-  if (!atom->name) return wf_build_constant(builder, 64, atom->negated ? -atom->number : atom->number);
-  wf_op *value = *register_named(self, atom->name);
-  if (!value)
-    value = wf_lower_special_register(builder,
-                                      wf_instruction_name(self->arena, atom->name + (*atom->name == '%')));
-  if (!value) value = wf_build(builder, WF_OP_ARBITRARY, 64);
-  return atom->negated ? wf_build_not(builder, value) : value;
+  wf_op *value = atom->name ? read_register(self, atom->name) : wf_build_constant(builder, 64, atom->number);
+  if (atom->negated) value = wf_build_binary(builder, WF_OP_SUB, wf_build_constant(builder, value->bits, 0), value);
+  return atom->inverted ? wf_build_not(builder, value) : value;
 }
 
 static wf_operand read_operand(lowering *self, const wf_ptx_operand *text) {
@@ -63,7 +68,10 @@ static wf_operand read_operand(lowering *self, const wf_ptx_operand *text) {
   return operand;
 }
 
+static bool is_nobody(const wf_op *threads) { return wf_is_constant(threads) && !threads->number; }
+
 static wf_op *both(lowering *self, wf_op *a, wf_op *b) {
+  if (is_nobody(a) || is_nobody(b)) return is_nobody(a) ? a : b;
   return a && b ? wf_build_binary(self->builder, WF_OP_AND, a, b) : a ? a : b;
 }
 
@@ -77,8 +85,14 @@ static void write_results(lowering *self, const wf_ptx_operand *destination, wf_
     const char *name = destination->atoms.at[i].name;
     if (!name || strcmp(name, "_") == 0) continue;
     wf_op *value = results[i] ? results[i] : wf_build(self->builder, WF_OP_ARBITRARY, 64);
-    wf_op **slot = register_named(self, name);
-    *slot = guard && *slot ? wf_build_select(self->builder, guard, value, *slot) : value;
+    // An output that nothing has set is undefined, and may as well be this value.
+    if (guard && (name[0] != '$' || *register_named(self, name))) {
+      wf_op *old = read_register(self, name);
+      unsigned bits = WF_MAX(old->bits, value->bits);
+      old = wf_build_resize(self->builder, old, bits, false);
+      value = wf_build_select(self->builder, guard, wf_build_resize(self->builder, value, bits, false), old);
+    }
+    *register_named(self, name) = value;
   }
 }
 
@@ -108,7 +122,7 @@ static bool lower_instruction(lowering *self, const wf_ptx_statement *statement,
       .name = wf_instruction_name(self->arena, fill_in_constants(self, statement->mnemonic)),
       .result_bits = 64};
   const wf_operation *row = wf_find_operation(instruction.name);
-  instruction.repeats = self->repeats && row && row->code == WF_OP_MBARRIER_TEST;
+  instruction.repeats = self->loop_end && row && row->code == WF_OP_MBARRIER_TEST;
   bool has_result = statement->operands.count && (!row || row->ptx_roles[0] == 'r');
   if (has_result) instruction.result_count = statement->operands.at[0].atoms.count;
   instruction.results = WF_NEW_ARRAY(self->arena, wf_op *, instruction.result_count);
@@ -144,19 +158,70 @@ static void lower_label(lowering *self, const char *label) {
   if (wf_is_constant(self->active) && self->active->number) self->active = NULL;
 }
 
-// Returns false if a branch goes backwards, or out of the block, with no mbarrier test to explain it.
-static bool find_wait_loop(lowering *self, const wf_ptx_statements *statements) {
-  bool tests = false;
-  bindings ahead = {0};
-  for (uint32_t i = statements->count; i-- > 0;) {
-    const wf_ptx_statement *statement = &statements->at[i];
-    const char *target = branch_target(statement);
-    if (statement->label) *bind(self, &ahead, statement->label) = wf_build_constant(self->builder, 1, 1);
-    self->repeats |= target && !*bind(self, &ahead, target);
-    tests |= statement->mnemonic && wf_starts_with(statement->mnemonic, "mbarrier") &&
-             strstr(statement->mnemonic, "_wait");
+static const wf_ptx_statement *find_label(const lowering *self, const char *label) {
+  WF_EACH (statement, self->statements)
+    if (statement->label && strcmp(statement->label, label) == 0) return statement;
+  return NULL;
+}
+
+static const wf_ptx_statement *last_branch_back(const lowering *self, const wf_ptx_statement *head) {
+  for (const wf_ptx_statement *at = &WF_LAST(self->statements); at > head; --at)
+    if (branch_target(at) && strcmp(branch_target(at), head->label) == 0) return at;
+  return NULL;
+}
+
+static bool traps(const wf_ptx_statement *statement) {
+  return statement->mnemonic && strcmp(statement->mnemonic, "trap") == 0 && !statement->guard.name;
+}
+
+// Whether a thread that goes on at `next` does anything but trap.
+static bool goes_on(const lowering *self, const wf_ptx_statement *next) {
+  while (next && next < &WF_LAST(self->statements) && next->label) ++next;
+  return !next || next > &WF_LAST(self->statements) || !traps(next);
+}
+
+// A wait is a loop with one test, no other effect and one way out, as in
+//   again: mbarrier.try_wait p, [m], 0; @p bra done; nanosleep 20; bra again; done:
+// Only its last round is lowered, so what the earlier ones computed is forgotten.
+static bool enter_wait_loop(lowering *self, const wf_ptx_statement *head, const wf_ptx_statement *end) {
+  unsigned tests = 0, exits = end->guard.name && goes_on(self, end + 1);
+  for (const wf_ptx_statement *at = head; at < end; ++at) {
+    if (at->label) continue;
+    if (branch_target(at)) {
+      const wf_ptx_statement *target = find_label(self, branch_target(at));
+      exits += (!target || target < head || target > end) && goes_on(self, target);
+      continue;
+    }
+    const wf_operation *row = wf_find_operation(wf_instruction_name(self->arena, at->mnemonic));
+    if (row && row->code == WF_OP_MBARRIER_TEST)
+      ++tests;
+    else if (row && row->code != WF_OP_EDGE)
+      return false;
+    if (row || !at->operands.count) continue;
+    WF_EACH (atom, at->operands.at[0].atoms)
+      if (atom->name) *register_named(self, atom->name) = wf_build(self->builder, WF_OP_ARBITRARY, 64);
   }
-  return tests || !self->repeats;
+  self->loop_end = end;
+  return tests == 1 && exits == 1;
+}
+
+// Returns false for a loop that is no wait, and for a branch out of the block.
+static bool lower_control(lowering *self, const wf_ptx_statement *statement) {
+  if (statement->label) {
+    lower_label(self, statement->label);
+    const wf_ptx_statement *end = last_branch_back(self, statement);
+    return !end || (!self->loop_end && enter_wait_loop(self, statement, end));
+  }
+  const wf_ptx_statement *target = find_label(self, branch_target(statement));
+  if (!target) return false;
+  wf_op *condition = guard_of(self, statement);
+  if (target > statement) {
+    lower_branch(self, target->label, condition);
+    return true;
+  }
+  if (statement == self->loop_end) self->loop_end = NULL;
+  // Once the test has succeeded, nobody may go round again.
+  return is_nobody(both(self, self->active, condition));
 }
 
 // Outputs are numbered first. An input whose constraint is a number starts that output off.
@@ -175,23 +240,18 @@ static bool bind_operands(lowering *self) {
 }
 
 static void lower_block(lowering *self) {
-  wf_ptx_statements statements;
   if (!bind_operands(self) ||
-      !wf_read_ptx(self->arena, self->block->text, self->block->text_length, &statements)) {
+      !wf_read_ptx(self->arena, self->block->text, self->block->text_length, &self->statements)) {
     give_up(self, "inline asm that could not be read");
     return;
   }
-  if (!find_wait_loop(self, &statements)) {
-    give_up(self, "a loop in inline asm");
-    return;
-  }
-  WF_EACH (statement, statements) {
-    if (statement->label) {
-      lower_label(self, statement->label);
-    } else if (branch_target(statement)) {
-      lower_branch(self, branch_target(statement), guard_of(self, statement));
-    } else if (statement->mnemonic[0] != '.' &&
-               !lower_instruction(self, statement, both(self, self->active, guard_of(self, statement)))) {
+  WF_EACH (statement, self->statements) {
+    if (statement->label || branch_target(statement)) {
+      if (lower_control(self, statement)) continue;
+      give_up(self, "a loop in inline asm");
+      return;
+    }
+    if (!lower_instruction(self, statement, both(self, self->active, guard_of(self, statement)))) {
       give_up(self, wf_format(self->builder->program->arena, "the instruction '%.60s'", statement->mnemonic));
       return;
     }

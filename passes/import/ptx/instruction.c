@@ -64,7 +64,7 @@ static wf_ptx_type type_at(const char *dot) {
   if (words_at(dot, "e4m3", 4) || words_at(dot, "e5m2", 4)) return (wf_ptx_type){.bits = 8, .is_real = true};
   for (unsigned i = 0; i < WF_COUNT_OF(PREFIXES); ++i) {
     unsigned bits = number_in(dot, PREFIXES[i], ""), packed = number_in(dot, PREFIXES[i], "x2");
-    if (packed && packed <= 128) return (wf_ptx_type){bits ? bits : 2 * packed, i == 2, i > 2};
+    if (packed && packed <= 128) return (wf_ptx_type){bits ? bits : 2 * packed, i == 2, i > 2, !bits};
   }
   return (wf_ptx_type){0};
 }
@@ -75,6 +75,33 @@ wf_ptx_type wf_type_word(const wf_instruction *instruction, unsigned index) {
     if (type.bits && !index--) return type;
   }
   return (wf_ptx_type){0};
+}
+
+static bool is_listed(const char *dot, const char *list) {
+  while (*list) {
+    size_t length = strcspn(list, ".+");
+    if (words_at(dot, list, length)) return true;
+    list += length + (list[length] != 0);
+  }
+  return false;
+}
+
+bool wf_starts_with_one_of(const wf_instruction *instruction, const char *list) {
+  return is_listed(instruction->name, list);
+}
+
+// An intrinsic's name ends in LLVM's types, such as "i32" and "p0".
+static bool is_type(const char *dot) {
+  return type_at(dot).bits || ((dot[1] == 'i' || dot[1] == 'p') && isdigit((unsigned char)dot[2]));
+}
+
+bool wf_has_only_words(const wf_instruction *instruction, const char *const *lists, unsigned count) {
+  for (const char *dot = instruction->name; dot[1]; dot = next_word(dot)) {
+    bool known = is_type(dot);
+    for (unsigned i = 0; i < count; ++i) known |= is_listed(dot, lists[i]);
+    if (!known) return false;
+  }
+  return true;
 }
 
 wf_op *wf_operand_value(const wf_instruction *instruction, uint32_t index) {

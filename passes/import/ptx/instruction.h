@@ -15,6 +15,8 @@ typedef struct wf_instruction {
   // for `llvm.nvvm.cp.async.commit.group` alike.
   const char *name;
   bool is_intrinsic;           // its pointers are generic already
+  bool is_pure;                // an intrinsic that LLVM declares to be a function of its operands
+  bool is_real;                // an intrinsic on floating-point values
   WF_VEC(wf_operand) operands; // without the destination
   wf_op **results;             // filled in by the lowering; any left null become arbitrary
   uint32_t result_count;
@@ -26,12 +28,17 @@ const char *wf_instruction_name(wf_arena *arena, const char *mnemonic);
 // Whether the name starts with the words of `pattern` up to a "+", and holds those after each "+".
 bool wf_name_matches(const char *name, const char *pattern);
 bool wf_has_word(const wf_instruction *instruction, const char *words);
+// In a list, dots or pluses stand between the words.
+bool wf_starts_with_one_of(const wf_instruction *instruction, const char *list);
+// Whether each word is a type or is in one of the lists.
+bool wf_has_only_words(const wf_instruction *instruction, const char *const *lists, unsigned count);
 // The number after `prefix` in the first word that is just that, as in "x4"; or `otherwise`.
 unsigned wf_word_number(const wf_instruction *instruction, const char *prefix, unsigned otherwise);
 
 typedef struct wf_ptx_type {
   unsigned bits; // zero if there is no such type
   bool is_signed, is_real;
+  bool is_packed; // two values of half the bits
 } wf_ptx_type;
 
 // The `index`th type among the words.

@@ -13,6 +13,14 @@ WF_LOWERING(wf_lower_barrier) {
   return true;
 }
 
+// In `sync_restrict::shared::cta.cluster` the scope is the cluster.
+WF_LOWERING(wf_lower_fence) {
+  bool in_block = wf_has_word(instruction, "cta") && !wf_has_word(instruction, "cluster");
+  wf_build_operation(builder, instruction, row, roles)->number =
+      in_block ? WF_FENCE_IN_BLOCK : WF_FENCE_BEYOND_BLOCK;
+  return true;
+}
+
 WF_LOWERING(wf_lower_byte_count) {
   roles[WF_COUNT] = wf_build_constant(builder, 32, 0);
   if (wf_has_word(instruction, "complete"))

@@ -81,7 +81,8 @@ WF_LOWERING(wf_lower_wgmma) {
   if (element_bits == 16 && !in_registers) descriptor |= flag_from_end(instruction, 2) << WF_MMA_A_TRANSPOSED;
   if (in_registers) roles[WF_SOURCE] = NULL;
   roles[WF_COUNT] = wf_build_constant(builder, 32, descriptor);
-  wf_build_operation(builder, instruction, row, roles)->number = WF_MAX(element_bits / 8, 1);
+  wf_build_operation(builder, instruction, row, roles)->number =
+      WF_MIN(WF_MAX(element_bits / 8, 1), 4) | (wf_has_word(instruction, "sp") ? WF_MMA_SPARSE : 0);
   return true;
 }
 
@@ -118,19 +119,56 @@ WF_LOWERING(wf_lower_tensor_move) {
   return true;
 }
 
-// An intrinsic ends in its kind, CTA group and collector; the block-scaled ones name their kind instead.
-WF_LOWERING(wf_lower_tensor_mma) {
-  wf_op *op = build_tensor(builder, instruction, row, roles);
-  const wf_op *group = wf_operand_value(instruction, instruction->operands.count - 2);
-  const wf_op *kind = wf_operand_value(instruction, instruction->operands.count - 3);
-  bool immediates = instruction->is_intrinsic && !wf_has_word(instruction, "ws");
-  if (immediates && wf_is_constant(group) && group->number == 2) op->flags |= WF_PAIR;
-  if (instruction->operands.at[1].is_address) op->flags |= WF_FROM_TENSOR;
-  bool by_number = immediates && !wf_has_word(instruction, "block.scale") && wf_is_constant(kind);
-  bool half = by_number ? kind->number == 0 : wf_has_word(instruction, "f16");
-  bool word = by_number ? kind->number == 1 : wf_has_word(instruction, "tf32");
-  op->number = word ? 4 : half ? 2 : 1;
+// An immediate of an intrinsic, counted from the end. UINT64_MAX if there is none.
+static uint64_t immediate_from_end(const wf_instruction *instruction, uint32_t position) {
+  const wf_op *value = wf_operand_value(instruction, instruction->operands.count - position);
+  return instruction->is_intrinsic && wf_is_constant(value) ? value->number : UINT64_MAX;
+}
+
+// The intrinsics of tcgen05.mma end in:
+//   plain                 kind, CTA group, collector
+//   block_scale           CTA group, collector
+//   disable_output_lane   kind, collector
+//   ws                    kind, buffer, collector
+static unsigned element_bytes(const wf_instruction *instruction) {
+  enum { KIND_F16, KIND_TF32 };
+  if (wf_has_word(instruction, "block.scale")) return 1;
+  uint64_t kind = immediate_from_end(instruction, wf_has_word(instruction, "disable.output.lane") ? 2 : 3);
+  if (kind == KIND_TF32 || wf_has_word(instruction, "tf32")) return 4;
+  return kind == KIND_F16 || wf_has_word(instruction, "f16") ? 2 : 1;
+}
+
+static bool has_pair_immediate(const wf_instruction *instruction) {
+  if (wf_has_word(instruction, "ws") || wf_has_word(instruction, "disable.output.lane")) return false;
+  return immediate_from_end(instruction, 2) == 2;
+}
+
+static bool read_from_tensor(wf_builder *builder, const wf_op *product, wf_op *address, wf_mma_form what) {
+  if (!address) return false;
+  wf_op *op = wf_build_effect(builder, WF_OP_MMA, 0);
+  op->variant = product->variant;
+  op->flags = (product->flags & ~WF_PLACE) | WF_FROM_TENSOR;
+  op->number = product->number | what;
+  op->args[WF_SOURCE] = address;
+  op->args[WF_COUNT] = product->args[WF_COUNT];
   return true;
+}
+
+// PTX:        d, a, b, {metadata}, descriptor, {scales of a, scales of b}, enable
+// intrinsic:  d, a, b, descriptor, enable, {metadata}, {scales of a, scales of b}
+WF_LOWERING(wf_lower_tensor_mma) {
+  bool sparse = wf_has_word(instruction, "sp");
+  wf_op *op = build_tensor(builder, instruction, row, roles);
+  if (has_pair_immediate(instruction)) op->flags |= WF_PAIR;
+  if (instruction->operands.at[1].is_address) op->flags |= WF_FROM_TENSOR;
+  op->number = element_bytes(instruction) | (sparse ? WF_MMA_SPARSE : 0) |
+               (wf_has_word(instruction, "ws") ? WF_MMA_WEIGHT_STATIONARY : 0);
+  uint32_t metadata = instruction->is_intrinsic ? 5 : 3, scales = (instruction->is_intrinsic ? 5 : 4) + sparse;
+  if (sparse && !read_from_tensor(builder, op, wf_operand_value(instruction, metadata), WF_MMA_METADATA))
+    return false;
+  if (!wf_has_word(instruction, "block.scale")) return true;
+  return read_from_tensor(builder, op, wf_operand_value(instruction, scales), WF_MMA_SCALES_OF_A) &&
+         read_from_tensor(builder, op, wf_operand_value(instruction, scales + 1), WF_MMA_SCALES_OF_B);
 }
 
 WF_LOWERING(wf_lower_tensor_copy) {

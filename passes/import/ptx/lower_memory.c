@@ -3,7 +3,7 @@
 
 #include "support/math.h"
 
-enum { MAX_VECTOR = 8, TICKET_BYTES = 16 };
+enum { MAX_VECTOR = 8, TICKET_BYTES = 16, TENSOR_MAP_BYTES = 128 };
 
 static unsigned element_bits(const wf_instruction *instruction, const wf_op *value) {
   if (instruction->is_intrinsic) return value ? value->bits : instruction->result_bits;
@@ -22,8 +22,14 @@ WF_LOWERING(wf_lower_access) {
         .offset = (uint64_t)i * bits / 8, .bits = bits, .is_real = wf_type_word(instruction, 0).is_real};
     if (stores) values[i] = wf_build_resize(builder, instruction->operands.at[1].values[i], bits, false);
   }
-  wf_build_access(builder, row->code, row->flags | wf_qualifier_flags(instruction), roles[WF_ADDRESS],
-                  (uint64_t)count * bits / 8, fields, values, count);
+  uint64_t bytes = (uint64_t)count * bits / 8;
+  // A 128-bit register holds only its low half.
+  if (stores && bits > 64 && count == 1) {
+    fields[count] = (wf_field){.offset = 8, .bits = 64};
+    values[count++] = wf_build(builder, WF_OP_ARBITRARY, 64);
+  }
+  wf_build_access(builder, row->code, row->flags | wf_qualifier_flags(instruction), roles[WF_ADDRESS], bytes,
+                  fields, values, count);
   for (uint32_t i = 0; !stores && i < count; ++i)
     wf_set_result(instruction, i,
                   wf_build_resize(builder, values[i], 64, wf_type_word(instruction, 0).is_signed));
@@ -48,6 +54,7 @@ wf_opcode wf_combining_opcode(const wf_instruction *instruction) {
       {"inc", WF_OP_ULT, WF_OP_ULT, WF_OP_ULT},
   };
   wf_ptx_type type = wf_type_word(instruction, 0);
+  type.is_real |= instruction->is_real;
   for (unsigned i = 0; i < WF_COUNT_OF(WORDS); ++i)
     if (wf_has_word(instruction, WORDS[i].word))
       return type.is_real                                  ? WORDS[i].if_real
@@ -65,6 +72,30 @@ WF_LOWERING(wf_lower_atomic) {
   op->variant = (uint16_t)wf_combining_opcode(instruction);
   op->flags |= WF_STRONG;
   wf_set_result(instruction, 0, op);
+  return true;
+}
+
+static void overwrite(wf_builder *builder, wf_op *address, wf_op *bytes, uint32_t flags) {
+  wf_op *value = wf_build(builder, WF_OP_ARBITRARY, 8), *op = wf_build_effect(builder, WF_OP_FILL, 0);
+  op->args[WF_ADDRESS] = address;
+  op->args[WF_COUNT] = bytes;
+  op->args[WF_VALUE] = value;
+  op->flags |= flags;
+}
+
+// `discard` leaves its bytes undefined, and `tensormap.replace` counts as a write of the whole map.
+WF_LOWERING(wf_lower_overwrite) {
+  wf_op *bytes = roles[WF_COUNT] ? roles[WF_COUNT] : wf_build_constant(builder, 32, TENSOR_MAP_BYTES);
+  overwrite(builder, roles[WF_ADDRESS], bytes, wf_qualifier_flags(instruction));
+  return true;
+}
+
+// The warp makes one copy. Any lane may read any of it, and each is given a part to write.
+WF_LOWERING(wf_lower_tensor_map_copy) {
+  wf_build_access(builder, WF_OP_LOAD, WF_SHARED_ONLY, roles[WF_SOURCE], TENSOR_MAP_BYTES, NULL, NULL, 0);
+  wf_op *part = wf_build_constant(builder, 32, TENSOR_MAP_BYTES / WF_WARP_SIZE);
+  wf_op *offset = wf_build_binary(builder, WF_OP_MUL, wf_build_special(builder, WF_LANE), part);
+  overwrite(builder, wf_build_offset(builder, roles[WF_ADDRESS], offset), part, WF_GLOBAL_ONLY);
   return true;
 }
 

@@ -12,6 +12,8 @@
 // lower_memory.c
 WF_LOWERING(wf_lower_access);
 WF_LOWERING(wf_lower_atomic);
+WF_LOWERING(wf_lower_overwrite);
+WF_LOWERING(wf_lower_tensor_map_copy);
 WF_LOWERING(wf_lower_map_rank);
 WF_LOWERING(wf_lower_small_copy);
 WF_LOWERING(wf_lower_bulk_copy);
@@ -29,6 +31,7 @@ WF_LOWERING(wf_lower_tensor_copy);
 // lower_collective.c
 WF_LOWERING(wf_lower_nothing);
 WF_LOWERING(wf_lower_barrier);
+WF_LOWERING(wf_lower_fence);
 WF_LOWERING(wf_lower_byte_count);
 WF_LOWERING(wf_lower_shuffle);
 WF_LOWERING(wf_lower_vote);

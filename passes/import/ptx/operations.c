@@ -6,7 +6,9 @@
 #define ARBITRARY(pattern) {pattern, "r", NULL, WF_OP_ARBITRARY, 0, 0, wf_lower_nothing}
 #define FENCE(pattern, fence, flags) {pattern, "", NULL, WF_OP_FENCE, fence, flags, NULL}
 #define BARRIER(pattern, roles, variant) {pattern, roles, NULL, WF_OP_BARRIER, variant, 0, wf_lower_barrier}
-#define SHUFFLE(pattern, mode) {pattern, "rvsn?k", "kvsn", WF_OP_SHUFFLE, mode, 0, wf_lower_shuffle}
+#define SHUFFLE(word, mode) \
+  {"shfl+sync+" word, "rvsnk", "kvsn", WF_OP_SHUFFLE, mode, 0, wf_lower_shuffle}, \
+  {"shfl+" word, "rvsn", NULL, WF_OP_SHUFFLE, mode, 0, wf_lower_shuffle}
 #define BULK(pattern, roles, queue, flags)                                                                   \
   {pattern, roles, NULL, WF_OP_ASYNC_COPY, queue, WF_ASYNC_PROXY | (flags), wf_lower_bulk_copy}
 
@@ -30,6 +32,9 @@ static const wf_operation OPERATIONS[] = {
     {"stmatrix", "A", NULL, WF_OP_MATRIX, 0, WF_WRITES, wf_lower_matrix},
     {"wmma+load", "rA?n", NULL, WF_OP_TILE, 0, 0, wf_lower_tile},
     {"wmma+store", "A?_n", "A", WF_OP_TILE, 0, WF_WRITES, wf_lower_tile},
+    {"discard", "An", NULL, WF_OP_FILL, 0, 0, wf_lower_overwrite},
+    {"tensormap.replace", "A", NULL, WF_OP_FILL, 0, 0, wf_lower_overwrite},
+    {"tensormap.cp.fenceproxy", "AS", NULL, WF_OP_FILL, 0, 0, wf_lower_tensor_map_copy},
     {"mapa", "rav", NULL, WF_OP_MAP_RANK, 0, 0, wf_lower_map_rank},
 
     // Barriers and fences.
@@ -48,11 +53,12 @@ static const wf_operation OPERATIONS[] = {
     BARRIER("barrier+sync", "a?n", WF_BARRIER_SYNC),
     FENCE("fence.proxy.async+generic", WF_FENCE_PROXY, WF_SHARED_ONLY),
     FENCE("fence.proxy.async", WF_FENCE_PROXY, 0),
-    IGNORED("fence.proxy"),
+    FENCE("membar.proxy.async", WF_FENCE_PROXY, 0),
+    IGNORED("fence.proxy"), // between aliases of global memory, and for tensor maps
     IGNORED("membar.proxy"),
     FENCE("fence.mbarrier.init", WF_FENCE_MBARRIER_INIT, 0),
-    FENCE("fence", WF_FENCE_MEMORY, 0),
-    FENCE("membar", WF_FENCE_MEMORY, 0),
+    {"fence", "", NULL, WF_OP_FENCE, WF_FENCE_MEMORY, 0, wf_lower_fence},
+    {"membar", "", NULL, WF_OP_FENCE, WF_FENCE_MEMORY, 0, wf_lower_fence},
     {"setmaxnreg.inc", "", NULL, WF_OP_REGISTERS, 0, WF_BLOCKS, NULL},
     {"setmaxnreg.dec", "", NULL, WF_OP_REGISTERS, 0, 0, NULL},
 
@@ -92,7 +98,7 @@ static const wf_operation OPERATIONS[] = {
     {"wgmma.mma.async", "rsv", NULL, WF_OP_MMA, WF_QUEUE_WGMMA, WF_ASYNC_PROXY, wf_lower_wgmma},
     {"wgmma.commit.group", "", NULL, WF_OP_COMMIT, WF_QUEUE_WGMMA, 0, NULL},
     {"wgmma.wait.group", "n", NULL, WF_OP_WAIT, WF_QUEUE_WGMMA, 0, NULL},
-    IGNORED("wgmma.fence"),
+    IGNORED("wgmma.fence"), // orders registers only
     {"tcgen05.alloc", "An", NULL, WF_OP_TENSOR_ALLOCATE, 0, 0, wf_lower_tensor},
     {"tcgen05.dealloc", "an", NULL, WF_OP_TENSOR_FREE, 0, 0, wf_lower_tensor},
     {"tcgen05+alloc.permit", "", NULL, WF_OP_TENSOR_RELINQUISH, 0, 0, wf_lower_tensor},
@@ -110,40 +116,53 @@ static const wf_operation OPERATIONS[] = {
     {"tcgen05.shift", "a", NULL, WF_OP_TENSOR_COPY, WF_QUEUE_TENSOR_MMA, 0, wf_lower_tensor_copy},
 
     // Exchanges between lanes.
-    SHUFFLE("shfl+idx", WF_SHUFFLE_INDEX),
-    SHUFFLE("shfl+up", WF_SHUFFLE_UP),
-    SHUFFLE("shfl+down", WF_SHUFFLE_DOWN),
-    SHUFFLE("shfl+bfly", WF_SHUFFLE_XOR),
-    {"vote", "rv?k", "kv", WF_OP_BALLOT, 0, 0, wf_lower_vote},
+    SHUFFLE("idx", WF_SHUFFLE_INDEX),
+    SHUFFLE("up", WF_SHUFFLE_UP),
+    SHUFFLE("down", WF_SHUFFLE_DOWN),
+    SHUFFLE("bfly", WF_SHUFFLE_XOR),
+    {"vote+sync", "rvk", "kv", WF_OP_BALLOT, 0, 0, wf_lower_vote},
+    {"vote", "rv", NULL, WF_OP_BALLOT, 0, 0, wf_lower_vote},
     {"activemask", "r", NULL, WF_OP_BALLOT, 0, 0, wf_lower_vote},
     {"elect", "rk", NULL, WF_OP_BALLOT, 0, 0, wf_lower_vote},
     {"match", "rvk", "kv", WF_OP_MATCH, 0, 0, wf_lower_match},
     {"redux", "rvk", NULL, WF_OP_REDUCE, 0, 0, wf_lower_reduce},
 
-    // No bearing on synchronisation.
-    {"assume", "v", NULL, WF_OP_ASSUME, 0, 0, NULL},
-    {"exit", "", NULL, WF_OP_EXIT, 0, 0, NULL},
-    IGNORED("trap"),
+    // Results that depend on other lanes, on time or on the compiler.
     ARBITRARY("mma"),
     ARBITRARY("wmma"),
     ARBITRARY("movmatrix"),
+    ARBITRARY("readcyclecounter"),
+    ARBITRARY("readsteadycounter"),
     ARBITRARY("objectsize"),
     ARBITRARY("stacksave"),
+
+    // Surfaces, which no pointer reaches and which are not checked.
+    ARBITRARY("suld"),
+    IGNORED("sust"),
+    IGNORED("sured"),
+
+    // Control. A thread is taken to go on after a trap, and other grids never wait for this one's barriers.
+    {"assume", "v", NULL, WF_OP_ASSUME, 0, 0, NULL},
+    {"exit", "", NULL, WF_OP_EXIT, 0, 0, NULL},
+    IGNORED("trap"),
+    IGNORED("ubsantrap"),
+    IGNORED("debugtrap"),
+    IGNORED("brkpt"),
     IGNORED("nanosleep"),
+    IGNORED("griddepcontrol"),
+
+    // Hints to caches, profilers and the compiler.
     IGNORED("prefetch"),
     IGNORED("prefetchu"),
     IGNORED("applypriority"),
-    IGNORED("discard"),
-    IGNORED("griddepcontrol"),
     IGNORED("pmevent"),
-    IGNORED("brkpt"),
-    IGNORED("sust"),
-    IGNORED("sured"),
-    IGNORED("tensormap"),
+    IGNORED("pm.event"),
+    IGNORED("pseudoprobe"),
     IGNORED("invariant"),
     IGNORED("var.annotation"),
+    IGNORED("fake.use"),
+    IGNORED("sideeffect"),
     IGNORED("stackrestore"),
-    IGNORED("va"),
     IGNORED("compiler"),
 };
 

@@ -2,9 +2,18 @@
 
 #include <ctype.h>
 
+typedef struct declaration {
+  const char *name;
+  uint32_t scope;
+} declaration;
+typedef WF_VEC(declaration) declarations;
+
 typedef struct reader {
   wf_arena *arena;
   const char *at, *end;
+  uint32_t scope;
+  WF_VEC(uint32_t) parents; // by scope
+  declarations first, repeated;
 } reader;
 
 static int peek(const reader *in, size_t ahead) {
@@ -72,7 +81,8 @@ static uint64_t parse_number(const char *word) {
 }
 
 static bool read_atom(reader *in, wf_ptx_atom *atom) {
-  *atom = (wf_ptx_atom){.negated = accept(in, '!') || accept(in, '-')};
+  *atom = (wf_ptx_atom){.inverted = accept(in, '!')};
+  atom->negated = accept(in, '-');
   const char *word = read_word(in);
   if (!word) return false;
   if (isdigit((unsigned char)word[0]))
@@ -106,23 +116,44 @@ static bool read_operand(reader *in, wf_ptx_operand *operand) {
   return !depth;
 }
 
+static void declare(reader *in, const char *name) {
+  declarations *list = &in->first;
+  WF_EACH (earlier, in->first)
+    if (strcmp(earlier->name, name) == 0) list = &in->repeated;
+  WF_PUSH(in->arena, *list, (declaration){name, in->scope});
+}
+
+// Such as `.reg .b32 low, high;`. Those for the debugger end with their line.
+static void read_directive(reader *in, const char *directive) {
+  if (strcmp(directive, ".loc") == 0 || strcmp(directive, ".file") == 0) {
+    skip_past(in, "\n");
+    return;
+  }
+  for (const char *word = read_word(in); word; word = read_word(in)) {
+    if (word[0] != '.' && !isdigit((unsigned char)word[0])) declare(in, word);
+    accept(in, ',');
+  }
+  skip_past(in, ";");
+}
+
 static bool read_statement(reader *in, wf_ptx_statement *statement) {
-  *statement = (wf_ptx_statement){0};
+  *statement = (wf_ptx_statement){.scope = in->scope};
   if (accept(in, '@') && (!read_atom(in, &statement->guard) || !statement->guard.name)) return false;
   const char *word = read_word(in);
   if (!word) return false;
+  if (word[0] == '.') {
+    read_directive(in, word);
+    return true;
+  }
   if (accept(in, ':')) {
+    declare(in, word);
     statement->label = word;
     return true;
   }
   // Qualifiers may stand apart from their instruction.
-  for (skip_blanks(in); word[0] != '.' && peek(in, 0) == '.' && strlen(word) < 256; skip_blanks(in))
+  for (skip_blanks(in); peek(in, 0) == '.' && strlen(word) < 256; skip_blanks(in))
     word = wf_format(in->arena, "%s%s", word, read_word(in));
   statement->mnemonic = word;
-  if (word[0] == '.') {
-    skip_past(in, ";");
-    return true;
-  }
   if (accept(in, ';') || in->at == in->end) return true;
   do {
     wf_ptx_operand operand;
@@ -132,14 +163,49 @@ static bool read_statement(reader *in, wf_ptx_statement *statement) {
   return accept(in, ';') || in->at == in->end;
 }
 
-bool wf_read_ptx(wf_arena *arena, const char *text, size_t length, wf_ptx_statements *statements) {
-  reader in = {arena, text, text + length};
-  *statements = (wf_ptx_statements){0};
-  for (;;) {
-    if (accept_escaped(&in, '{', '(') || accept_escaped(&in, '}', ')') || accept(&in, ';')) continue;
-    if (in.at == in.end) return true;
-    wf_ptx_statement statement;
-    if (!read_statement(&in, &statement)) return false;
-    WF_PUSH(arena, *statements, statement);
+static const declaration *find_declaration(const declarations *list, const char *name, uint32_t scope) {
+  WF_EACH (entry, *list)
+    if (entry->scope == scope && strcmp(entry->name, name) == 0) return entry;
+  return NULL;
+}
+
+// The first declaration of a name keeps it.
+static void resolve(const reader *in, const char **name, uint32_t scope) {
+  for (; *name && !find_declaration(&in->first, *name, scope); scope = in->parents.at[scope]) {
+    if (find_declaration(&in->repeated, *name, scope)) {
+      *name = wf_format(in->arena, "%s'%u", *name, scope);
+      return;
+    }
+    if (!scope) return;
   }
+}
+
+static void resolve_names(const reader *in, wf_ptx_statement *statement) {
+  resolve(in, &statement->label, statement->scope);
+  resolve(in, &statement->guard.name, statement->scope);
+  WF_EACH (operand, statement->operands) {
+    WF_EACH (atom, operand->atoms) resolve(in, &atom->name, statement->scope);
+    WF_EACH (atom, operand->addends) resolve(in, &atom->name, statement->scope);
+  }
+}
+
+bool wf_read_ptx(wf_arena *arena, const char *text, size_t length, wf_ptx_statements *statements) {
+  reader in = {.arena = arena, .at = text, .end = text + length};
+  WF_PUSH(arena, in.parents, 0);
+  *statements = (wf_ptx_statements){0};
+  for (skip_blanks(&in); in.at < in.end; skip_blanks(&in)) {
+    if (accept_escaped(&in, '{', '(')) {
+      WF_PUSH(arena, in.parents, in.scope);
+      in.scope = in.parents.count - 1;
+    } else if (accept_escaped(&in, '}', ')')) {
+      in.scope = in.parents.at[in.scope];
+    } else if (!accept(&in, ';')) {
+      wf_ptx_statement statement;
+      if (!read_statement(&in, &statement)) return false;
+      if (statement.label || statement.mnemonic) WF_PUSH(arena, *statements, statement);
+    }
+  }
+  if (in.repeated.count)
+    WF_EACH (statement, *statements) resolve_names(&in, statement);
+  return true;
 }
