@@ -270,7 +270,7 @@ wf_program *wf_lower_kernel(wf_arena *arena, wf_workshop *workshop, LLVMValueRef
       (wf_program){.arena = arena, .workshop = workshop, .kernel = kernel, .annotations = *annotations};
   program->copy = wf_working_copy(workshop, kernel);
   lowering self = {.program = program};
-  *problem = !program->copy ? "it has over a million instructions once inlined"
+  *problem = !program->copy                                  ? "it is too large once its calls are inlined"
              : !wf_visit_blocks(program->copy, visit, &self) ? "it has an irreducible loop"
              : !has_plain_terminators(&self)                 ? "it has a computed branch"
                                                              : NULL;

@@ -39,7 +39,8 @@ static void take_outputs(wf_translator *self, const wf_asm_block *block, LLVMTyp
   bool several = LLVMGetTypeKind(type) == LLVMStructTypeKind;
   for (uint32_t i = 0, field = 0; i < block->output_count; ++i) {
     const wf_fields *fields = wf_fields_of(self, several ? LLVMStructGetTypeAtIndex(type, i) : type);
-    if (fields->count == 1 || (fields->count && fields->at[0].bits == 64)) result->at[field] = block->outputs[i];
+    if (fields->count == 1 || (fields->count && fields->at[0].bits == 64))
+      result->at[field] = block->outputs[i];
     field += fields->count;
   }
 }
@@ -91,8 +92,9 @@ static bool is_pure(LLVMValueRef intrinsic) {
 static void translate_unknown_intrinsic(wf_translator *self, LLVMValueRef intrinsic,
                                         const wf_instruction *instruction) {
   wf_ops all = wf_all_operands(self->arena, instruction);
-  wf_build_unknown(&self->builder, wf_format(self->arena, "the intrinsic '%s'", wf_name_of(intrinsic)), all.at,
-                   all.count, attribute_of(intrinsic, "convergent") || !attribute_of(intrinsic, "nosync"));
+  wf_build_unknown(&self->builder, wf_format(self->arena, "the intrinsic '%s'", wf_name_of(intrinsic)),
+                   all.at, all.count,
+                   attribute_of(intrinsic, "convergent") || !attribute_of(intrinsic, "nosync"));
 }
 
 static void translate_intrinsic(wf_translator *self, LLVMValueRef call, const char *name,
@@ -150,7 +152,8 @@ static bool only_computes(LLVMValueRef function) {
   WF_EACH_BLOCK (block, function)
     WF_EACH_INSTRUCTION (instruction, block)
       if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction) ||
-          LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) || LLVMIsAFenceInst(instruction) ||
+          LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
+          LLVMIsAFenceInst(instruction) ||
           (LLVMIsACallInst(instruction) && wf_callee_of(instruction) != function))
         return false;
   return !LLVMIsDeclaration(function);

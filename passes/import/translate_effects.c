@@ -53,7 +53,8 @@ static bool keeps_ordering(LLVMValueRef atomic) {
   if (LLVMIsAAtomicCmpXchgInst(atomic)) return true;
   LLVMTypeRef type = LLVMTypeOf(atomic);
   if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) < 32) return true;
-  return combining_opcode(atomic) == WF_OP_OPAQUE && LLVMGetAtomicRMWBinOp(atomic) != LLVMAtomicRMWBinOpUDecWrap;
+  return combining_opcode(atomic) == WF_OP_OPAQUE &&
+         LLVMGetAtomicRMWBinOp(atomic) != LLVMAtomicRMWBinOpUDecWrap;
 }
 
 static void translate_atomic(wf_translator *self, LLVMValueRef atomic) {
@@ -81,7 +82,8 @@ static void translate_atomic(wf_translator *self, LLVMValueRef atomic) {
 }
 
 static bool has_scope(LLVMValueRef fence, const char *name) {
-  return LLVMGetAtomicSyncScopeID(fence) == LLVMGetSyncScopeID(LLVMGetValueContext(fence), name, strlen(name));
+  return LLVMGetAtomicSyncScopeID(fence) ==
+         LLVMGetSyncScopeID(LLVMGetValueContext(fence), name, strlen(name));
 }
 
 static void translate_fence(wf_translator *self, LLVMValueRef fence) {

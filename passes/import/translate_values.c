@@ -39,7 +39,8 @@ static void add_fields(wf_translator *self, wf_fields *fields, LLVMTypeRef type,
   uint64_t bits = pointer ? 64 : LLVMSizeOfTypeInBits(self->layout, type);
   // A wide scalar has a field for each 64 bits, the lowest first.
   for (uint64_t done = 0; done < bits && fields->count < MAX_FIELDS; done += 64)
-    WF_PUSH(self->arena, *fields, (wf_field){offset + done / 8, (unsigned)WF_MIN(bits - done, 64), pointer, real});
+    WF_PUSH(self->arena, *fields,
+            (wf_field){offset + done / 8, (unsigned)WF_MIN(bits - done, 64), pointer, real});
 }
 
 static bool is_wide(const wf_translator *self, LLVMValueRef value) {
@@ -155,7 +156,8 @@ static wf_op *translate_gep(wf_translator *self, LLVMValueRef gep, uint32_t elem
   wf_op *address = element_of(self, LLVMGetOperand(gep, 0), element);
   LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
   for (int i = 1; i < LLVMGetNumOperands(gep); ++i) {
-    wf_op *index = wf_build_resize(builder, element_of(self, LLVMGetOperand(gep, (unsigned)i), element), 64, true);
+    wf_op *index =
+        wf_build_resize(builder, element_of(self, LLVMGetOperand(gep, (unsigned)i), element), 64, true);
     bool field = i > 1 && is_struct(type);
     uint64_t length = i > 1 && !field ? member_count(type) : 0;
     uint64_t offset = field ? member_offset(self, type, index->number) : 0;
@@ -296,7 +298,8 @@ static wf_op *move_field(wf_translator *self, LLVMValueRef value, LLVMOpcode opc
 }
 
 // Of arithmetic on more than 64 bits, only what stays within one field is exact.
-static wf_op *translate_wide_field(wf_translator *self, LLVMValueRef value, LLVMOpcode opcode, uint32_t index) {
+static wf_op *translate_wide_field(wf_translator *self, LLVMValueRef value, LLVMOpcode opcode,
+                                   uint32_t index) {
   wf_builder *builder = &self->builder;
   unsigned bits = fields_of_value(self, value)->at[index].bits;
   LLVMValueRef first = LLVMGetOperand(value, 0);
@@ -349,7 +352,8 @@ static wf_op *translate_field(wf_translator *self, LLVMValueRef value, LLVMOpcod
       return wf_build_resize(builder, wf_build_resize(builder, in[0], 32, false), 64, false);
     return points_to_shared(LLVMGetOperand(value, 0)) ? wf_build_generic(builder, in[0]) : in[0];
   case LLVMUIToFP:
-    return wf_build_arithmetic(builder, WF_OP_FROM_INT, bits, wf_build_resize(builder, in[0], 64, false), NULL, NULL);
+    return wf_build_arithmetic(builder, WF_OP_FROM_INT, bits, wf_build_resize(builder, in[0], 64, false),
+                               NULL, NULL);
   case LLVMTrunc:
   case LLVMZExt:
   case LLVMPtrToInt:

@@ -9,7 +9,12 @@
 #include <llvm-c/DebugInfo.h>
 
 enum {
-  MAX_INSTRUCTIONS = 1000000,
+  MAX_INSTRUCTIONS = 150000, // of a simplified function; each may cost a run 8 KiB
+  MAX_UNSIMPLIFIED = 600000,
+  LARGE_FUNCTION = 10000,
+  MAX_WORK = 4000000, // for one kernel: the instructions of large functions, each time they are simplified
+  COPY_WORK = 2,      // and more for each that is copied
+  MAX_KEPT = 500000,  // from earlier kernels
   MAX_CALL_DEPTH = 400,
   MAX_ROUNDS = 8, // each resolves one more level of function pointers
   MAX_CLEANUP_CHAIN = 64,
@@ -19,6 +24,7 @@ typedef struct prepared {
   LLVMValueRef copy;
   uint64_t size;
   bool in_progress;
+  bool too_large;
   bool will_move; // into its only call
   uint32_t call;  // the tag of the call that it was moved into, or zero
 } prepared;
@@ -29,26 +35,39 @@ typedef struct tagged {
 } tagged;
 
 struct wf_workshop {
+  wf_arena home; // holds this structure
   wf_arena arena;
+  LLVMModuleRef module;
   wf_scratch *scratch;
   wf_map functions;    // original -> prepared
   wf_map recursive;    // originals that stay calls
   WF_VEC(tagged) tags; // by tag, less one
   const prepared *cloning;
+  uint64_t work; // for the present kernel
+  uint64_t kept; // the instructions that inlining has copied into the scratch module
 };
 
+static void set_up(wf_workshop *workshop, LLVMModuleRef module) {
+  *workshop = (wf_workshop){.home = workshop->home, .module = module, .scratch = wf_scratch_create(module)};
+}
+
+static void clear(wf_workshop *workshop) {
+  wf_scratch_destroy(workshop->scratch);
+  wf_arena_free(&workshop->arena);
+}
+
 wf_workshop *wf_workshop_open(LLVMModuleRef module) {
-  wf_arena arena = {0};
-  wf_workshop *workshop = WF_NEW(&arena, wf_workshop);
-  workshop->arena = arena;
-  workshop->scratch = wf_scratch_create(module);
+  wf_arena home = {0};
+  wf_workshop *workshop = WF_NEW(&home, wf_workshop);
+  set_up(workshop, module);
+  workshop->home = home;
   return workshop;
 }
 
 void wf_workshop_close(wf_workshop *workshop) {
-  wf_scratch_destroy(workshop->scratch);
-  wf_arena arena = workshop->arena;
-  wf_arena_free(&arena);
+  clear(workshop);
+  wf_arena home = workshop->home;
+  wf_arena_free(&home);
 }
 
 static bool is_marker(LLVMValueRef call) {
@@ -150,16 +169,22 @@ static bool absorb(LLVMValueRef call, prepared *callee) {
   return true;
 }
 
-// Returns whether anything was inlined.
-static bool inline_calls(wf_workshop *workshop, prepared *self, unsigned depth) {
-  wf_arena arena = {0};
+typedef struct inlining {
+  LLVMValueRef call;
+  prepared *callee;
+} inlining;
+typedef WF_VEC(inlining) inlinings;
+
+// Prepares the callees, and adds up what inlining them would take before any is copied. They are listed last
+// to first, so that splitting a block at a call moves few instructions.
+static inlinings plan_inlining(wf_workshop *workshop, wf_arena *arena, prepared *self, unsigned depth) {
   WF_VEC(LLVMValueRef) calls = {0};
   WF_EACH_BLOCK (block, self->copy)
     WF_EACH_INSTRUCTION (instruction, block)
-      if (inlinable_callee(workshop, instruction)) WF_PUSH(&arena, calls, instruction);
-  bool inlined = false;
-  // Last to first, so that splitting a block at a call moves few instructions.
-  for (uint32_t i = calls.count; i-- > 0 && self->size <= MAX_INSTRUCTIONS;) {
+      if (inlinable_callee(workshop, instruction)) WF_PUSH(arena, calls, instruction);
+  inlinings plan = {0};
+  uint64_t copied = 0;
+  for (uint32_t i = calls.count; i-- > 0 && !self->too_large;) {
     LLVMValueRef original = inlinable_callee(workshop, calls.at[i]);
     if (depth >= MAX_CALL_DEPTH || wf_map_find(&workshop->recursive, original)) continue;
     prepared *callee = prepare(workshop, original, depth + 1, can_move_into(workshop, calls.at[i], original));
@@ -167,9 +192,26 @@ static bool inline_calls(wf_workshop *workshop, prepared *self, unsigned depth) 
       wf_map_link(&workshop->arena, &workshop->recursive, original, original);
       continue;
     }
+    WF_PUSH(arena, plan, (inlining){calls.at[i], callee});
     self->size += callee->size;
-    if (self->size <= MAX_INSTRUCTIONS) inlined |= absorb(calls.at[i], callee);
+    copied += callee->will_move ? 0 : callee->size;
+    self->too_large = callee->too_large || self->size > MAX_UNSIMPLIFIED;
   }
+  if (!self->too_large && plan.count && self->size > LARGE_FUNCTION) {
+    workshop->work += self->size + COPY_WORK * copied;
+    self->too_large = workshop->work > MAX_WORK;
+  }
+  if (!self->too_large) workshop->kept += copied;
+  return plan;
+}
+
+// Returns whether anything was inlined.
+static bool inline_calls(wf_workshop *workshop, prepared *self, unsigned depth) {
+  wf_arena arena = {0};
+  const inlinings plan = plan_inlining(workshop, &arena, self, depth);
+  bool inlined = false;
+  WF_EACH (step, plan)
+    if (!self->too_large) inlined |= absorb(step->call, step->callee);
   wf_arena_free(&arena);
   return inlined;
 }
@@ -185,23 +227,30 @@ static prepared *build(wf_workshop *workshop, LLVMValueRef function, unsigned de
   self->size = size_of(self->copy);
   for (unsigned round = 0; round < MAX_ROUNDS; ++round) {
     bool inlined = inline_calls(workshop, self, depth);
-    if (self->size > MAX_INSTRUCTIONS || (round && !inlined)) break;
+    if (self->too_large || (round && !inlined)) break;
     wf_scratch_simplify(workshop->scratch, self->copy);
     self->size = size_of(self->copy);
   }
+  self->too_large |= self->size > MAX_INSTRUCTIONS;
   self->in_progress = false;
   return self;
 }
 
 static prepared *prepare(wf_workshop *workshop, LLVMValueRef function, unsigned depth, bool will_move) {
   prepared *known = wf_map_find(&workshop->functions, function);
-  return known && (known->in_progress || !known->will_move) ? known
-                                                            : build(workshop, function, depth, will_move);
+  return known && (known->in_progress || known->too_large || !known->will_move)
+             ? known
+             : build(workshop, function, depth, will_move);
 }
 
 LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel) {
+  if (workshop->kept > MAX_KEPT) {
+    clear(workshop);
+    set_up(workshop, workshop->module);
+  }
+  workshop->work = 0;
   const prepared *entry = build(workshop, kernel, 0, false);
-  if (entry->size > MAX_INSTRUCTIONS) return NULL;
+  if (entry->too_large) return NULL;
   bool changed = wf_copy_assigned_arguments(entry->copy);
   changed |= wf_fold_space_tests(entry->copy);
   if (changed) wf_scratch_simplify(workshop->scratch, entry->copy);

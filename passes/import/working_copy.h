@@ -19,7 +19,7 @@ wf_workshop *wf_workshop_open(LLVMModuleRef module);
 void wf_workshop_close(wf_workshop *workshop);
 
 // Null if the inlined kernel would be too large. Calls remain only where they are recursive, indirect or
-// external. Asking again for the same kernel replaces the body of the earlier copy.
+// external. A copy and its tags last until the next one is asked for.
 LLVMValueRef wf_working_copy(wf_workshop *workshop, LLVMValueRef kernel);
 
 // The user's global or function that one in a working copy stands for.

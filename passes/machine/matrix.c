@@ -58,7 +58,8 @@ static void read_operand(wf_machine *m, const wf_op *op, wf_threads threads, con
   static const uint64_t SWIZZLE_BYTES[8] = {0, 128, 128, 0, 64, 0, 32, 0};
   uint64_t fields = wf_get(m, descriptor, threads.at[0]), swizzle = SWIZZLE_BYTES[fields >> 61];
   uint64_t leading = (fields >> 16 & 0x3FFF) << 4, stride = (fields >> 32 & 0x3FFF) << 4;
-  uint64_t width = swizzle ? swizzle : CORE_BYTES, element = op->code == WF_OP_MMA ? op->number & WF_MMA_ELEMENT_BYTES : 1;
+  uint64_t width = swizzle ? swizzle : CORE_BYTES,
+           element = op->code == WF_OP_MMA ? op->number & WF_MMA_ELEMENT_BYTES : 1;
   uint64_t k_steps = transposed ? k_bytes / element / CORE_ROWS : swizzle ? 1 : k_bytes / CORE_BYTES;
   wf_request request = {.addresses = m->buffer,
                         .bytes = CORE_ROWS * width,
@@ -104,9 +105,8 @@ static void touch(wf_machine *m, const wf_op *op, wf_threads threads, tensor_are
   struct wf_tensor_state *state = tensor_of(m, area.block);
   const allocation *owner = allocation_at(state, area.column);
   const wf_op *start = op->args[op->code == WF_OP_MMA && !(flags & WF_EVENT_WRITES) ? WF_SOURCE : WF_ADDRESS];
-  bool certain =
-      state->ever_allocated && !wf_raw(m, start) &&
-      !((wf_depends(m->facts, start) | wf_control_of(m->facts, op)) & WF_ON_ARGUMENT);
+  bool certain = state->ever_allocated && !wf_raw(m, start) &&
+                 !((wf_depends(m->facts, start) | wf_control_of(m->facts, op)) & WF_ON_ARGUMENT);
   bool any_live = allocation_at(state, 0) != NULL;
   if (certain && op->code != WF_OP_TENSOR_FREE &&
       (owner ? !allocation_at(state, area.column + area.columns - 1) : any_live))
@@ -150,8 +150,8 @@ typedef struct product {
 } product;
 
 static product product_of(const wf_op *op, uint64_t descriptor) {
-  product p = {descriptor, (descriptor >> WF_MMA_M_SHIFT & 31) * 16, (descriptor >> WF_MMA_N_SHIFT & 63) * 8, 1,
-               false};
+  product p = {descriptor, (descriptor >> WF_MMA_M_SHIFT & 31) * 16, (descriptor >> WF_MMA_N_SHIFT & 63) * 8,
+               1, false};
   if (op->flags & WF_PAIR) p.rows /= 2;
   if (p.rows != 64 && p.rows != 32) return p;
   bool dense_pair = op->flags & WF_PAIR && !(op->number & WF_MMA_SPARSE);
@@ -164,7 +164,8 @@ static product product_of(const wf_op *op, uint64_t descriptor) {
 
 static tensor_area lanes_of(const product *p, uint32_t block, uint64_t address, uint64_t columns) {
   if (!p->half_lanes) return all_lanes(block, address, columns);
-  return (tensor_area){block, (address >> 16) / ROW_LANES % 2, WF_TENSOR_ROWS / 2, address & UINT16_MAX, columns, true};
+  return (tensor_area){
+      block, (address >> 16) / ROW_LANES % 2, WF_TENSOR_ROWS / 2, address & UINT16_MAX, columns, true};
 }
 
 // What an MMA reads from tensor memory at `address`. A column holds the scale factors of 32 rows of A, or of
@@ -216,7 +217,8 @@ static void step_in_block(wf_machine *m, const wf_op *op, wf_threads threads, ui
   uint64_t address = wf_get_or(m, op->args[WF_ADDRESS], threads.at[0], 0);
   if (op->code == WF_OP_MMA) multiply(m, op, threads, block);
   if (op->code == WF_OP_TENSOR_COPY && op->args[WF_SOURCE])
-    read_operand(m, op, threads, op->args[WF_SOURCE], op->args[WF_COUNT]->number, 4 * op->number, false, block);
+    read_operand(m, op, threads, op->args[WF_SOURCE], op->args[WF_COUNT]->number, 4 * op->number, false,
+                 block);
   if (op->code == WF_OP_MMA) return;
   uint64_t columns =
       op->code == WF_OP_TENSOR_FREE ? wf_get(m, op->args[WF_COUNT], threads.at[0]) & UINT16_MAX : op->number;

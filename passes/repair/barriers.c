@@ -1,6 +1,7 @@
 // Chooses the barrier for a hazard: in the shallowest loop, then the narrowest, then the one that mends most.
 #include "repair/planner.h"
 
+#include "ir/target.h"
 #include "support/math.h"
 
 enum { FIRST_SPLITTING_ARCHITECTURE = 70 };
@@ -131,6 +132,7 @@ static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *plac
   if (wf_was_tried(planner, place, remedy, OPTIONS[option].form) ||
       !wf_is_safe_to_wait(planner, place, remedy))
     return false;
+  if (remedy == WF_REMEDY_WARP_BARRIER && !wf_has_warp_barrier(planner->program)) return false;
   if (remedy == WF_REMEDY_BLOCK_BARRIER && wf_block_barrier_id(planner) < 0) return false;
   const wf_audience *audience = wf_audience_of(planner->terrain.live, place->block);
   const wf_block *divider = wf_divider_of(planner->terrain.live, place->block, level_for(remedy));
@@ -231,11 +233,13 @@ static void add_arrival(wf_planner *planner, wf_repair *repair, const wf_hazard 
                         form shape) {
   // The aligned forms promise that every thread runs the same instruction.
   bool uniform = shape == FORM_PLAIN && !wf_divider_of(planner->terrain.all, place->block, WF_LEVEL_BLOCK);
-  uint32_t flags = uniform ? WF_ALIGNED : 0;
+  // Before sm_70 there is no other form.
+  uint32_t flags = uniform || !target_can_split(planner) ? WF_ALIGNED : 0;
+  bool relaxed = is_relaxed(hazard) && wf_has_relaxed_arrival(planner->program);
   wf_op *op = NULL;
   switch (repair->remedy) {
   case WF_REMEDY_CLUSTER_BARRIER:
-    wf_add_cluster_barrier(planner, repair, place, flags | (is_relaxed(hazard) ? WF_RELAXED : 0));
+    wf_add_cluster_barrier(planner, repair, place, flags | (relaxed ? WF_RELAXED : 0));
     return;
   case WF_REMEDY_ROLE_BARRIER: op = wf_draft_role_barrier(planner, place, true); break;
   case WF_REMEDY_BLOCK_BARRIER:

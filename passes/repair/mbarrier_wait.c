@@ -9,43 +9,62 @@ static bool is_one_thread(const wf_thread_set *threads) {
   return count == 1;
 }
 
-// Whether the operation runs once whenever `copy` does, in the same thread, and counts the same every time.
-static bool goes_with(const wf_planner *planner, const wf_op *op, const wf_op *copy) {
-  const wf_facts *facts = planner->facts;
-  const wf_audience *own = wf_audience_of(planner->terrain.all, op->block);
-  if (op->guard || op->block->loop || op->flags & (WF_TENSOR_MAP | WF_WORK_TICKET) ||
-      wf_depends(facts, op->args[WF_COUNT]) || wf_depends(facts, op->args[WF_VALUE]))
-    return false;
-  return (op->block == copy->block || !(wf_control_of(facts, op) & ~WF_ON_THREAD)) &&
-         is_one_thread(&own->threads) &&
-         wf_is_subset(&own->threads, &wf_audience_of(planner->terrain.all, copy->block)->threads) &&
-         (op->block == copy->block || op->code == WF_OP_MBARRIER_INIT);
-}
-
-// Whether the mbarrier is used only to set up the phase that `copy` ends.
-static bool has_one_phase(const wf_planner *planner, const wf_object *mbarrier, const wf_op *copy) {
-  WF_EACH (entry, planner->program->ops) {
-    const wf_op *op = *entry;
-    wf_object_set touched = wf_objects_touched(planner->facts, op);
-    if (op->code == WF_OP_EDGE || !wf_set_has(&touched, mbarrier)) continue;
-    bool sets_up =
-        op->code == WF_OP_MBARRIER_INIT || op->code == WF_OP_MBARRIER_ARRIVE || op->code == WF_OP_ASYNC_COPY;
-    if (!sets_up || !goes_with(planner, op, copy)) return false;
-  }
-  return true;
-}
-
-// The variable that the copy signals, if that holds one mbarrier and nothing else.
-static wf_object *mbarrier_of(const wf_planner *planner, const wf_op *copy) {
+// The variable that an operation signals, if that holds one mbarrier and nothing else.
+static wf_object *mbarrier_of(const wf_planner *planner, const wf_op *op) {
   wf_object *found = NULL;
   WF_EACH (object, planner->program->objects) {
-    if (!wf_set_has(wf_pointees(planner->facts, copy->args[WF_MBARRIER]), *object)) continue;
+    if (!wf_set_has(wf_pointees(planner->facts, op->args[WF_MBARRIER]), *object)) continue;
     if (found) return NULL;
     found = *object;
   }
   return found && found->space == WF_SPACE_SHARED && !found->dynamic && found->size == WF_MBARRIER_BYTES
              ? found
              : NULL;
+}
+
+static bool is_fixed(const wf_op *operand) { return !operand || wf_is_constant(operand); }
+
+// Whether the operation runs once whenever `copy` does, in the same thread, and counts the same every time.
+static bool goes_with(const wf_planner *planner, const wf_op *op, const wf_op *copy) {
+  const wf_audience *own = wf_audience_of(planner->terrain.all, op->block);
+  if (op->guard || op->block->loop || op->flags & (WF_TENSOR_MAP | WF_WORK_TICKET)) return false;
+  if (!is_fixed(op->args[WF_COUNT]) || !is_fixed(op->args[WF_VALUE]) || !is_one_thread(&own->threads))
+    return false;
+  if (op->block == copy->block) return true;
+  // The mbarrier may be initialised earlier, under a branch that picks the same thread.
+  if (op->code != WF_OP_MBARRIER_INIT || op->order > copy->order) return false;
+  return own->exact && !(wf_control_of(planner->facts, op) & ~WF_ON_THREAD) &&
+         wf_is_subset(&own->threads, &wf_audience_of(planner->terrain.all, copy->block)->threads);
+}
+
+static int64_t count_of(const wf_op *operand, int64_t otherwise) {
+  return operand ? (int32_t)operand->number : otherwise;
+}
+
+// Whether the mbarrier is used only to set up one phase, which gets all the arrivals and bytes that it
+// expects.
+static bool has_one_phase(const wf_planner *planner, const wf_object *mbarrier, const wf_op *copy) {
+  int64_t arrivals = 0, bytes = 0;
+  unsigned initialisations = 0;
+  WF_EACH (block, planner->program->blocks)
+    WF_EACH (entry, (*block)->ops) {
+      const wf_op *op = *entry;
+      wf_object_set touched = wf_objects_touched(planner->facts, op);
+      if (op->code == WF_OP_EDGE || !wf_set_has(&touched, mbarrier)) continue;
+      if (!goes_with(planner, op, copy) || mbarrier_of(planner, op) != mbarrier) return false;
+      if (op->code == WF_OP_MBARRIER_INIT) {
+        ++initialisations;
+        arrivals += count_of(op->args[WF_COUNT], 0);
+      } else if (op->code == WF_OP_MBARRIER_ARRIVE && initialisations) {
+        arrivals -= count_of(op->args[WF_COUNT], 1);
+        bytes += count_of(op->args[WF_VALUE], 0);
+      } else if (op->code == WF_OP_ASYNC_COPY && initialisations) {
+        bytes -= count_of(op->args[WF_COUNT], 0);
+      } else {
+        return false;
+      }
+    }
+  return initialisations == 1 && !arrivals && !bytes;
 }
 
 static wf_repair *find_wait(const wf_planner *planner, const wf_object *mbarrier) {

@@ -1,10 +1,11 @@
 // Named barriers for the threads of one role. A wrong count hangs, so the count is either one that the user's
-// own barrier for those threads vouches for, or is worked out from the block's size at run time.
+// own barrier for those threads vouches for, or is known, or is worked out from the block's size at run time.
 #include "repair/planner.h"
 
+#include "ir/compute.h"
 #include "support/math.h"
 
-enum { ALL_IDS = (1 << WF_BARRIER_IDS) - 1 };
+enum { ALL_IDS = (1 << WF_BARRIER_IDS) - 1, MAX_ID_DEPTH = 6 };
 
 // Consecutive whole warps, in groups that each have a barrier id of their own.
 typedef struct role {
@@ -23,10 +24,45 @@ struct wf_barrier_ids {
   wf_ops barriers; // the user's counted ones
 };
 
+static uint32_t combine_ids(wf_opcode code, uint32_t a, uint32_t b) {
+  uint32_t bits = 0;
+  for (unsigned x = 0; x < WF_BARRIER_IDS; ++x)
+    for (unsigned y = 0; a >> x & 1 && y < WF_BARRIER_IDS; ++y)
+      bits |= (b >> y & 1) << wf_compute(code, 32, 32, x, y, 0) % WF_BARRIER_IDS;
+  return bits;
+}
+
+// A bit for each value that the low four bits can have, as in `1 + stage % 2`.
+static uint32_t possible_ids(const wf_op *id, unsigned depth) {
+  if (wf_is_constant(id)) return 1U << id->number % WF_BARRIER_IDS;
+  if (id->bits < 4) return (uint32_t)wf_low_mask(1U << id->bits);
+  if (!depth--) return ALL_IDS;
+  wf_op *const *args = id->args;
+  uint32_t bits = 0;
+  switch (id->code) {
+  case WF_OP_ZEXT: return possible_ids(args[0], depth);
+  case WF_OP_SELECT: return possible_ids(args[1], depth) | possible_ids(args[2], depth);
+  case WF_OP_ADD:
+  case WF_OP_SUB:
+  case WF_OP_MUL:
+  case WF_OP_AND:
+  case WF_OP_OR:
+  case WF_OP_XOR: return combine_ids(id->code, possible_ids(args[0], depth), possible_ids(args[1], depth));
+  case WF_OP_UREM:
+    if (!wf_is_constant(args[1]) || !args[1]->number) return ALL_IDS;
+    return (uint32_t)wf_low_mask((unsigned)WF_MIN(args[1]->number, WF_BARRIER_IDS));
+  case WF_OP_PHI:
+    if (id->block->predecessors.count > 4) return ALL_IDS;
+    for (uint32_t i = 0; i < id->block->predecessors.count; ++i) bits |= possible_ids(id->incoming[i], depth);
+    return bits;
+  default: return ALL_IDS;
+  }
+}
+
 static uint32_t ids_of(const wf_planner *planner, const wf_op *barrier) {
   const uint64_t *ids = wf_values_by_thread(planner->terrain.all, barrier->args[WF_ADDRESS]);
   const wf_thread_set *threads = &wf_audience_of(planner->terrain.all, barrier->block)->threads;
-  uint32_t bits = ids ? 0 : ALL_IDS;
+  uint32_t bits = ids ? 0 : possible_ids(barrier->args[WF_ADDRESS], MAX_ID_DEPTH);
   for (uint32_t t = 0; ids && t < WF_MAX_BLOCK_THREADS; ++t)
     if (wf_has_thread(threads, t)) bits |= 1U << ids[t] % WF_BARRIER_IDS;
   return bits;
@@ -70,9 +106,7 @@ static int claim_ids(wf_planner *planner, role who, uint32_t count, bool claims)
 
 int wf_block_barrier_id(wf_planner *planner) {
   const struct wf_barrier_ids *ids = ids_in_use(planner);
-  return !(ids->counted & 1) || (ids->counted == ALL_IDS && ids->has_block_barrier)
-             ? 0
-             : claim_ids(planner, (role){0}, 1, true);
+  return ids->counted & 1 ? claim_ids(planner, (role){0}, 1, true) : 0;
 }
 
 static bool find_role(const wf_audience *audience, role *who) {
@@ -89,7 +123,8 @@ static bool find_role(const wf_audience *audience, role *who) {
   return who->first % together == 0 && who->end % together == 0;
 }
 
-// The id is `id` for the role's first group, and counts up from there.
+// The id is `id` for the role's first group, and counts up from there. The sum's `number` is the number of
+// groups.
 static wf_op *draft(wf_planner *planner, role who, uint32_t id, wf_op *count) {
   wf_op *op = wf_draft_op(planner, WF_OP_BARRIER, WF_BARRIER_SYNC, WF_ALIGNED),
         *number = wf_draft_constant(planner, id);
@@ -97,6 +132,7 @@ static wf_op *draft(wf_planner *planner, role who, uint32_t id, wf_op *count) {
     wf_op *index = wf_draft_immediate(planner, WF_OP_SUB, wf_draft_special(planner, WF_THREAD_X), who.first);
     number = wf_draft_binary(planner, WF_OP_ADD, number,
                              wf_draft_immediate(planner, WF_OP_UDIV, index, who.group));
+    number->number = (who.end - who.first) / who.group;
   }
   op->args[WF_ADDRESS] = number;
   op->args[WF_COUNT] = count;
@@ -127,6 +163,15 @@ static bool serves(const wf_planner *planner, const wf_op *barrier, role *who) {
   return true;
 }
 
+// A count says nothing of the launch unless the threads that come to `place` are sure to run that barrier
+// too.
+static bool vouches(wf_planner *planner, const wf_op *barrier, const wf_op *place) {
+  const wf_flow *flow = &planner->facts->flow;
+  if (wf_post_dominates(flow, barrier->block, place->block)) return true;
+  if (ids_in_use(planner)->has_exit) return false;
+  return planner->terrain.all->shape_is_known || wf_dominates(flow, barrier->block, place->block);
+}
+
 // Its ids can be shared unless they also serve other threads, or an arrival that does not wait.
 static bool can_share(wf_planner *planner, const wf_op *barrier, role who) {
   uint32_t own = ids_of(planner, barrier);
@@ -155,7 +200,7 @@ wf_op *wf_draft_role_barrier(wf_planner *planner, const wf_op *place, bool claim
   role counted = {0};
   WF_EACH (barrier, ids_in_use(planner)->barriers) {
     role served = who;
-    if (!serves(planner, *barrier, &served)) continue;
+    if (!serves(planner, *barrier, &served) || !vouches(planner, *barrier, place)) continue;
     counted = served;
     uint32_t id = (uint32_t)wf_values_by_thread(all, (*barrier)->args[WF_ADDRESS])[who.first];
     if (can_share(planner, *barrier, who))

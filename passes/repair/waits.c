@@ -1,8 +1,11 @@
 // Completion waits and fences. They involve no other thread, so they go just before the hand-over that needs
-// them, which leaves as much in flight as is right.
+// them, which leaves as much in flight as is right. An inserted commit only makes the user's groups older, so
+// each of the user's waits covers at least what it did.
 #include "repair/planner.h"
 
 #include "support/math.h"
+
+enum { WARPGROUP_LEVEL = WF_LEVEL_WARP + 2 };
 
 static bool needs_whole_warp(const wf_hazard *hazard) {
   return hazard->lack == WF_LACK_WAIT && hazard->queue >= WF_QUEUE_WGMMA;
@@ -25,14 +28,17 @@ static bool can_hoist_to(const wf_planner *planner, const wf_hazard *hazard, con
   return true;
 }
 
-// The whole warp runs the operation that is waited for, and so it runs whatever is sure to follow that.
+// An aligned wait needs the whole warp, and that of wgmma the whole warpgroup. They all run the operation
+// that is waited for, and so they run whatever is sure to follow that.
 static bool suits(const wf_planner *planner, const wf_hazard *hazard, const wf_op *place) {
+  if (!needs_whole_warp(hazard)) return true;
+  unsigned level = hazard->queue == WF_QUEUE_WGMMA ? WARPGROUP_LEVEL : WF_LEVEL_WARP;
+  if (wf_audience_of(planner->terrain.all, place->block)->level >= level) return true;
   const wf_flow *flow = &planner->facts->flow;
-  const wf_block *issue = hazard->first.op->block;
-  return !needs_whole_warp(hazard) ||
-         wf_audience_of(planner->terrain.all, place->block)->level >= WF_LEVEL_WARP ||
-         (place->block->loop == issue->loop && wf_dominates(flow, issue, place->block) &&
-          wf_post_dominates(flow, place->block, issue));
+  const wf_op *issue = hazard->first.op;
+  return !issue->guard && place->block->loop == issue->block->loop &&
+         wf_dominates(flow, issue->block, place->block) &&
+         wf_post_dominates(flow, place->block, issue->block);
 }
 
 static bool holds(const wf_block *block, wf_opcode code, wf_queue queue) {

@@ -2,6 +2,8 @@
 
 #include "ir/llvm.h"
 
+#include <llvm-c/DebugInfo.h>
+
 void wf_declare_synchronising(const wf_origin *site) {
   static const char *const FALSE_NOW[] = {"nosync", "memory", "speculatable", "willreturn"};
   for (uint32_t i = 0; i < site->count; ++i) {
@@ -65,7 +67,22 @@ void wf_declare_shared(const wf_origin *site, LLVMValueRef argument) {
   make_volatile(site->at[0], text, length);
 }
 
+// llvm.nvvm.ldu.global(pointer, alignment)
+static void replace_uniform_load(LLVMValueRef call) {
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetValueContext(call));
+  LLVMPositionBuilderBefore(builder, call);
+  LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
+  LLVMValueRef load = LLVMBuildLoad2(builder, LLVMTypeOf(call), LLVMGetOperand(call, 0), "");
+  LLVMDisposeBuilder(builder);
+  LLVMReplaceAllUsesWith(call, load);
+  LLVMInstructionEraseFromParent(call);
+}
+
 void wf_make_coherent(wf_arena *arena, LLVMValueRef load) {
+  if (wf_callee_of(load) && wf_starts_with(wf_name_of(wf_callee_of(load)), "llvm.nvvm.ldu.")) {
+    replace_uniform_load(load);
+    return;
+  }
   if (LLVMIsALoadInst(load)) LLVMSetMetadata(load, wf_invariant_kind(load), NULL);
   if (!asm_of(load)) return;
   size_t length = 0;

@@ -13,7 +13,7 @@ bool wf_has_promises(const wf_origin *origin);
 // For the site of an access that other threads' accesses are now ordered with. `argument` is the kernel's
 // argument that it goes through, or null.
 void wf_declare_shared(const wf_origin *site, LLVMValueRef argument);
-// Turns ld.global.nc into an ordinary load.
+// Turns ld.global.nc or ldu into an ordinary load. It may erase the instruction.
 void wf_make_coherent(wf_arena *arena, LLVMValueRef load);
 
 #endif

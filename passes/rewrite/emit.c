@@ -69,10 +69,9 @@ bool wf_emit_repairs(const wf_plan *plan) {
       find_access(&self, &hazard->second, (*repair)->remedy == WF_REMEDY_COHERENT_LOAD);
     }
   WF_EACH (at, self.insertions) insert(&self, at);
-  WF_EACH (at, self.accesses) {
+  WF_EACH (at, self.accesses) wf_declare_shared(&at->site, at->argument);
+  WF_EACH (at, self.accesses)
     if (at->make_coherent) wf_make_coherent(&self.arena, at->site.at[0]);
-    wf_declare_shared(&at->site, at->argument);
-  }
   bool changed = self.insertions.count || self.accesses.count;
   wf_arena_free(&self.arena);
   return changed;

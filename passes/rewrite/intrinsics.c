@@ -154,6 +154,29 @@ static void build_loop(const emitter *self, const wf_op *op, LLVMValueRef instru
   LLVMBuildCondBr(self->builder, answer, awaits_yes ? rest : loop, awaits_yes ? loop : rest);
 }
 
+// ptxas reserves all 16 barriers for an id in a register, and from sm_90 on that limits the blocks of an SM.
+// So each group of threads branches to a barrier with a constant id.
+static void build_barrier_per_group(const emitter *self, const wf_op *op, LLVMValueRef instruction) {
+  const wf_op *sum = op->args[WF_ADDRESS];
+  LLVMContextRef context = LLVMGetModuleContext(self->module);
+  LLVMValueRef group = build_value(self, sum->args[1]), count = build_value(self, op->args[WF_COUNT]);
+  LLVMBasicBlockRef before = LLVMGetInstructionParent(instruction), after = wf_split_block(instruction);
+  LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+  LLVMValueRef choice = NULL;
+  for (unsigned i = 0; i < sum->number; ++i) {
+    LLVMBasicBlockRef arm = LLVMInsertBasicBlockInContext(context, after, "");
+    LLVMPositionBuilderAtEnd(self->builder, before);
+    if (i)
+      LLVMAddCase(choice, LLVMConstInt(self->word, i, false), arm);
+    else
+      choice = LLVMBuildSwitch(self->builder, group, arm, (unsigned)sum->number - 1);
+    LLVMPositionBuilderAtEnd(self->builder, arm);
+    LLVMValueRef operands[] = {LLVMConstInt(self->word, sum->args[0]->number + i, false), count};
+    call(self, names_of(op).intrinsic, operands, 2);
+    LLVMBuildBr(self->builder, after);
+  }
+}
+
 void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction) {
   LLVMContextRef context = LLVMGetValueContext(instruction);
   LLVMModuleRef module = LLVMGetGlobalParent(wf_function_of(instruction));
@@ -162,6 +185,8 @@ void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instructi
   LLVMSetCurrentDebugLocation2(self.builder, LLVMInstructionGetDebugLoc(instruction));
   if (op->code == WF_OP_MBARRIER_TEST || (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_DRAIN))
     build_loop(&self, op, instruction);
+  else if (op->code == WF_OP_BARRIER && !wf_is_constant(op->args[WF_ADDRESS]))
+    build_barrier_per_group(&self, op, instruction);
   else
     build_call(&self, op);
   LLVMDisposeBuilder(self.builder);

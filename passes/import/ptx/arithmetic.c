@@ -42,7 +42,8 @@ static wf_op *expand_saturating_sum(const wf_inputs *in) {
 
 static wf_op *add_third_operand(const wf_inputs *in, wf_op *product) {
   if (!in->c) return product;
-  return wf_apply(in, in->type.is_real ? WF_OP_FADD : WF_OP_ADD, product, wf_operand_as(in, 2, product->bits));
+  return wf_apply(in, in->type.is_real ? WF_OP_FADD : WF_OP_ADD, product,
+                  wf_operand_as(in, 2, product->bits));
 }
 
 static wf_op *expand_multiply(const wf_inputs *in) {
@@ -142,7 +143,8 @@ typedef struct row {
 } row;
 
 #define EXPAND(pattern, qualifiers, fewest, most, expand) {pattern, qualifiers, fewest, most, expand, 0, 0, 0}
-#define BY_TYPE(pattern, qualifiers, u, s, f) {pattern, qualifiers, 2, 2, NULL, WF_OP_##u, WF_OP_##s, WF_OP_##f}
+#define BY_TYPE(pattern, qualifiers, u, s, f)                                                                \
+  {pattern, qualifiers, 2, 2, NULL, WF_OP_##u, WF_OP_##s, WF_OP_##f}
 #define BINARY(pattern, code) BY_TYPE(pattern, "", code, code, code)
 // An intrinsic's second operand says whether zero is poison.
 #define UNARY(pattern, code) {pattern, "", 1, 2, NULL, WF_OP_##code, WF_OP_##code, WF_OP_##code}
@@ -242,12 +244,13 @@ static const row ROWS[] = {
 // These change a floating-point result by little.
 static const char ROUNDINGS[] = "rn.rz.rm.rp.ftz.approx.full.NaN.nan.f.d";
 
-// The first words of PTX's other instructions whose results depend on their operands alone. A texture does not
-// change while a kernel runs.
+// The first words of PTX's other instructions whose results depend on their operands alone.
 static const char OPAQUE_WORDS[] =
     "sad.fns.dp4a.dp2a.testp.copysign.rcp.sqrt.rsqrt.sin.cos.lg2.ex2.tanh.set.slct.vadd.vsub.vabsdiff.vmin."
     "vmax.vshl.vshr.vmad.vset.vadd2.vsub2.vavrg2.vabsdiff2.vmin2.vmax2.vset2.vadd4.vsub4.vavrg4.vabsdiff4."
-    "vmin4.vmax4.vset4.createpolicy.istypep.tex.tld4.txq.suq";
+    "vmin4.vmax4.vset4.createpolicy.istypep";
+// A texture does not change while a kernel runs.
+static const char TEXTURE_WORDS[] = "tex.tld4.txq.suq";
 // These also read the carry flag, which another asm block may have set.
 static const char CARRY_WORDS[] = "addc.subc.madc";
 
@@ -312,8 +315,9 @@ static wf_op *lower_exactly(wf_builder *builder, wf_instruction *instruction, co
 bool wf_lower_arithmetic(wf_builder *builder, wf_instruction *instruction) {
   const row *known = instruction->operands.count ? find_row(instruction) : NULL;
   bool carries = wf_starts_with_one_of(instruction, CARRY_WORDS);
-  if (!known && !carries && !instruction->is_pure && !wf_starts_with_one_of(instruction, OPAQUE_WORDS))
-    return false;
+  bool pure =
+      instruction->is_intrinsic ? instruction->is_pure : wf_starts_with_one_of(instruction, OPAQUE_WORDS);
+  if (!known && !carries && !pure && !wf_starts_with_one_of(instruction, TEXTURE_WORDS)) return false;
   if (known) wf_set_result(instruction, 0, lower_exactly(builder, instruction, known));
   wf_arena *arena = builder->program->arena;
   wf_ops all = {0};

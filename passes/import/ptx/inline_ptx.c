@@ -55,7 +55,8 @@ static wf_op *read_register(lowering *self, const char *name) {
 static wf_op *read_atom(lowering *self, const wf_ptx_atom *atom) {
   wf_builder *builder = self->builder;
   wf_op *value = atom->name ? read_register(self, atom->name) : wf_build_constant(builder, 64, atom->number);
-  if (atom->negated) value = wf_build_binary(builder, WF_OP_SUB, wf_build_constant(builder, value->bits, 0), value);
+  if (atom->negated)
+    value = wf_build_binary(builder, WF_OP_SUB, wf_build_constant(builder, value->bits, 0), value);
   return atom->inverted ? wf_build_not(builder, value) : value;
 }
 

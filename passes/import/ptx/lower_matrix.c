@@ -163,7 +163,8 @@ WF_LOWERING(wf_lower_tensor_mma) {
   if (instruction->operands.at[1].is_address) op->flags |= WF_FROM_TENSOR;
   op->number = element_bytes(instruction) | (sparse ? WF_MMA_SPARSE : 0) |
                (wf_has_word(instruction, "ws") ? WF_MMA_WEIGHT_STATIONARY : 0);
-  uint32_t metadata = instruction->is_intrinsic ? 5 : 3, scales = (instruction->is_intrinsic ? 5 : 4) + sparse;
+  uint32_t metadata = instruction->is_intrinsic ? 5 : 3,
+           scales = (instruction->is_intrinsic ? 5 : 4) + sparse;
   if (sparse && !read_from_tensor(builder, op, wf_operand_value(instruction, metadata), WF_MMA_METADATA))
     return false;
   if (!wf_has_word(instruction, "block.scale")) return true;

@@ -6,9 +6,10 @@
 #define ARBITRARY(pattern) {pattern, "r", NULL, WF_OP_ARBITRARY, 0, 0, wf_lower_nothing}
 #define FENCE(pattern, fence, flags) {pattern, "", NULL, WF_OP_FENCE, fence, flags, NULL}
 #define BARRIER(pattern, roles, variant) {pattern, roles, NULL, WF_OP_BARRIER, variant, 0, wf_lower_barrier}
-#define SHUFFLE(word, mode) \
-  {"shfl+sync+" word, "rvsnk", "kvsn", WF_OP_SHUFFLE, mode, 0, wf_lower_shuffle}, \
-  {"shfl+" word, "rvsn", NULL, WF_OP_SHUFFLE, mode, 0, wf_lower_shuffle}
+#define SHUFFLE(word, mode)                                                                                  \
+  {"shfl+sync+" word, "rvsnk", "kvsn", WF_OP_SHUFFLE, mode, 0, wf_lower_shuffle}, {                          \
+    "shfl+" word, "rvsn", NULL, WF_OP_SHUFFLE, mode, 0, wf_lower_shuffle                                     \
+  }
 #define BULK(pattern, roles, queue, flags)                                                                   \
   {pattern, roles, NULL, WF_OP_ASYNC_COPY, queue, WF_ASYNC_PROXY | (flags), wf_lower_bulk_copy}
 
