@@ -7,4 +7,9 @@ if(NOT LLVM_FOUND)
     "warpfence needs the development files of LLVM ${WARPFENCE_LLVM_MAJOR}. Run ./dev build, which installs "
     "them, or set CMAKE_PREFIX_PATH to the folder that LLVM is installed in.")
 endif()
+if(NOT EXISTS "${LLVM_INCLUDE_DIR}/clang/AST/ASTContext.h")
+  message(FATAL_ERROR
+    "warpfence needs clang's headers beside those of LLVM in ${LLVM_INCLUDE_DIR}. Run ./dev build, or install "
+    "libclang-${WARPFENCE_LLVM_MAJOR}-dev (Debian, Ubuntu) or clangdev (conda).")
+endif()
 message(STATUS "warpfence: LLVM ${LLVM_PACKAGE_VERSION} in ${LLVM_INSTALL_PREFIX}")

@@ -4,6 +4,7 @@
 #include "analysis/effects.h"
 #include "dynamic/launches.h"
 #include "import/annotations.h"
+#include "import/host/launches.h"
 #include "import/lower.h"
 #include "import/source.h"
 #include "ir/llvm.h"
@@ -12,12 +13,15 @@
 #include "report/folder.h"
 #include "report/listing.h"
 #include "report/remarks.h"
+#include "rewrite/cluster_dims.h"
 #include "rewrite/emit.h"
+#include "rewrite/lines.h"
 
 typedef struct pipeline {
   wf_arena arena; // for what outlives a kernel's analysis
   const wf_options *options;
   wf_workshop *workshop;
+  const wf_host_survey *host_code; // read for the first kernel
   wf_outcomes outcomes;
   WF_VEC(wf_layout) layouts;
   bool changed;
@@ -36,6 +40,9 @@ static wf_survey *analyse(pipeline *self, wf_arena *arena, wf_outcome *outcome) 
                 .rule = WF_RULE_NOT_UNDERSTOOD, .status = WF_STATUS_ERROR, .message = annotations.invalid});
   outcome->skipped = annotations.skip;
   if (annotations.skip || annotations.invalid) return NULL;
+  if (!self->host_code) self->host_code = wf_survey_host_code(&self->arena);
+  wf_add_known_launches(self->host_code, outcome->kernel, &annotations);
+  if (self->options->dump) wf_dump_known_launches(outcome->name, &annotations);
   const char *problem = NULL;
   wf_program *program = wf_lower_kernel(arena, self->workshop, outcome->kernel, &annotations, &problem);
   if (program && self->options->dump) wf_dump_program(program);
@@ -80,6 +87,7 @@ bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
   WF_EACH (outcome, self.outcomes)
     if (!options->print) wf_emit_remarks(&self.arena, outcome);
   wf_write_reports(&self.arena, module, options, &self.outcomes);
+  self.changed |= wf_drop_unwanted_lines(module);
   wf_arena_free(&self.arena);
   return self.changed;
 }

@@ -4,3 +4,10 @@ target_sources(warpfence PRIVATE bridge/diagnostics.cpp bridge/ir.cpp bridge/scr
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(warpfence PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 endif()
+
+set(observer action.cpp conditionals.cpp functions.cpp host_code.cpp statements.cpp)
+list(TRANSFORM observer PREPEND observer/)
+target_sources(warpfence PRIVATE ${observer})
+# Optimising clang's headers and describing their types would double the time of a build. With them, gcc also
+# warns of null pointers that only a precompiled header's source could have.
+set_source_files_properties(${observer} TARGET_DIRECTORY warpfence PROPERTIES COMPILE_OPTIONS "-O1;-g1;-Wno-nonnull")

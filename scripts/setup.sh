@@ -101,13 +101,14 @@ use_system_libraries() {
 }
 
 need_llvm() {
-  local packages=("clang-$LLVM_MAJOR" "clang-tools-$LLVM_MAJOR" "llvm-$LLVM_MAJOR-dev" "llvm-$LLVM_MAJOR-tools")
+  local packages=("clang-$LLVM_MAJOR" "clang-tools-$LLVM_MAJOR" "llvm-$LLVM_MAJOR-dev" "llvm-$LLVM_MAJOR-tools"
+    "libclang-$LLVM_MAJOR-dev")
   llvm=/usr/lib/llvm-$LLVM_MAJOR
   if is_installed "${packages[@]}" || { [[ ! -d $deps/llvm ]] && apt_offers "${packages[@]}"; }; then
     apt_install "${packages[@]}"
   else
     llvm=$deps/llvm
-    conda_create llvm {clangxx,clang-tools,llvmdev,lit}="$LLVM_MAJOR"
+    conda_create llvm {clangxx,clang-tools,clangdev,llvmdev,lit}="$LLVM_MAJOR"
     use_system_libraries
   fi
   cmake_hints+=("-DLLVM_DIR=$llvm/lib/cmake/llvm")

@@ -1,9 +1,10 @@
 #include "import/annotations.h"
 
+#include "import/source.h"
 #include "ir/llvm.h"
+#include "observer/host_code.h"
 #include "support/hardware.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { FIRST_CLUSTER_ARCHITECTURE = 90, GUARD_ARGUMENT = 3 };
@@ -80,6 +81,13 @@ static unsigned architecture_of(LLVMValueRef kernel) {
   return cpu && wf_starts_with(cpu, "sm_") ? (unsigned)strtoul(cpu + 3, NULL, 10) : 0;
 }
 
+// Clang has checked the extents of __cluster_dims__.
+static void read_cluster_dims(LLVMValueRef kernel, unsigned shape[3]) {
+  const wf_host_function *source = wf_source_of_kernel(kernel);
+  if (!source || !source->cluster_dims[0] || !source->cluster_dims[1] || !source->cluster_dims[2]) return;
+  for (unsigned axis = 0; axis < 3; ++axis) shape[axis] = (unsigned)source->cluster_dims[axis];
+}
+
 wf_annotations wf_read_annotations(LLVMValueRef kernel, const wf_options *options) {
   wf_annotations result = {.architecture = architecture_of(kernel)};
   memcpy(result.block, options->block, sizeof result.block);
@@ -101,28 +109,14 @@ wf_annotations wf_read_annotations(LLVMValueRef kernel, const wf_options *option
   return result;
 }
 
-// The guard's only call stops a build that lacks the plugin.
-static void disarm(LLVMValueRef guard) {
-  if (!guard || !LLVMIsAFunction(guard) || LLVMIsDeclaration(guard)) return;
-  WF_EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(guard))
-    if (wf_callee_of(instruction) && !LLVMGetFirstUse(instruction)) {
-      LLVMInstructionEraseFromParent(instruction);
-      return;
-    }
-}
-
-bool wf_lower_cluster_dims(LLVMModuleRef module) {
-  bool changed = false;
+wf_declared_cluster wf_read_declared_cluster(LLVMValueRef function) {
+  wf_declared_cluster result = {0};
+  read_cluster_dims(function, result.shape);
   annotation note;
-  for (unsigned i = 0; read_annotation(module, i, &note); ++i) {
-    if (strcmp(note.text, "warpfence.cluster") != 0 || !LLVMIsAFunction(note.target)) continue;
-    disarm(strip_casts(argument_of(&note, GUARD_ARGUMENT)));
-    changed = true;
-    unsigned shape[3];
-    if (!read_shape(&note, WF_MAX_BLOCKS, shape)) continue;
-    char value[40];
-    (void)snprintf(value, sizeof value, "%u,%u,%u", shape[0], shape[1], shape[2]);
-    LLVMAddTargetDependentFunctionAttr(note.target, "nvvm.cluster_dim", value);
+  for (unsigned i = 0; read_annotation(LLVMGetGlobalParent(function), i, &note); ++i) {
+    if (note.target != function || strcmp(note.text, "warpfence.cluster") != 0) continue;
+    result.guard = strip_casts(argument_of(&note, GUARD_ARGUMENT));
+    read_shape(&note, WF_MAX_BLOCKS, result.shape);
   }
-  return changed;
+  return result;
 }

@@ -9,8 +9,13 @@
 
 wf_annotations wf_read_annotations(LLVMValueRef kernel, const wf_options *options);
 
-// Turns WARPFENCE_CLUSTER_DIMS into the attribute that the backend reads. Returns whether the module changed.
-bool wf_lower_cluster_dims(LLVMModuleRef module);
+// From __cluster_dims__ or WARPFENCE_CLUSTER_DIMS.
+typedef struct wf_declared_cluster {
+  unsigned shape[3];  // or zeros
+  LLVMValueRef guard; // the macro's function that stops a build without the plugin, or null
+} wf_declared_cluster;
+
+wf_declared_cluster wf_read_declared_cluster(LLVMValueRef function);
 
 // The text that a constant pointer points to, or an empty string.
 const char *wf_constant_string(LLVMValueRef pointer);

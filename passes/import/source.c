@@ -3,8 +3,15 @@
 #include "bridge/ir.h"
 #include "import/working_copy.h"
 #include "ir/llvm.h"
+#include "observer/host_code.h"
 
 #include <llvm-c/DebugInfo.h>
+
+const wf_host_function *wf_source_of_kernel(LLVMValueRef kernel) {
+  if (LLVMGetFunctionCallConv(kernel) != LLVMPTXKernelCallConv || LLVMIsDeclaration(kernel)) return NULL;
+  const wf_host_function *source = wf_observed_kernel(wf_name_of(kernel));
+  return source && source->parameter_count == LLVMCountParams(kernel) ? source : NULL;
+}
 
 const char *wf_readable_name(wf_arena *arena, LLVMValueRef global) {
   char *text = wf_demangle(wf_name_of(global));
@@ -19,7 +26,8 @@ const char *wf_variable_name(wf_arena *arena, LLVMValueRef global) {
 }
 
 const char *wf_argument_name(wf_arena *arena, LLVMValueRef kernel, unsigned index) {
-  const char *name = wf_name_of(LLVMGetParam(kernel, index));
+  const wf_host_function *source = wf_source_of_kernel(kernel);
+  const char *name = source ? source->parameters[index].name : wf_name_of(LLVMGetParam(kernel, index));
   if (!*name) name = wf_debug_argument_name(kernel, index);
   return *name ? wf_format(arena, "%s", name) : wf_format(arena, "argument %u", index + 1);
 }
@@ -34,6 +42,14 @@ static wf_place place_in(wf_arena *arena, LLVMMetadataRef scope) {
   text = LLVMDIFileGetDirectory(file, &length);
   place.directory = wf_copy_string(arena, text, length);
   return place;
+}
+
+wf_source_position wf_position_of(wf_arena *arena, const wf_place *place) {
+  if (!place->line) return (wf_source_position){0};
+  bool is_whole = *place->file == '/' || !place->directory || !*place->directory;
+  return (wf_source_position){is_whole ? place->file
+                                       : wf_format(arena, "%s/%s", place->directory, place->file),
+                              place->line, place->column};
 }
 
 wf_place wf_place_of_function(wf_arena *arena, LLVMValueRef function) {

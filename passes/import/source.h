@@ -4,12 +4,17 @@
 
 #include "ir/outcome.h"
 #include "ir/program.h"
+#include "observer/observer.h"
+
+// What the observer knows of a kernel, or null. Its parameters are those of the IR, one for one.
+const struct wf_host_function *wf_source_of_kernel(LLVMValueRef kernel);
 
 const char *wf_readable_name(wf_arena *arena, LLVMValueRef global);
 // Without the function or namespace that holds it.
 const char *wf_variable_name(wf_arena *arena, LLVMValueRef global);
 const char *wf_argument_name(wf_arena *arena, LLVMValueRef kernel, unsigned index);
 
+wf_source_position wf_position_of(wf_arena *arena, const wf_place *place);
 wf_place wf_place_of_function(wf_arena *arena, LLVMValueRef function);
 // Where an operation stands in the source. For one inside the toolkit's wrappers, such as atomicAdd, that is
 // the call to the wrapper.

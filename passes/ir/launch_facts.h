@@ -26,7 +26,7 @@ typedef struct wf_known_launch {
   bool has_dynamic_bytes;
   uint64_t dynamic_bytes;
   WF_VEC(wf_known_argument) arguments;
-  const char *file;
+  const char *file; // null if only system headers lead to it
   unsigned line;
 } wf_known_launch;
 

@@ -1,6 +1,7 @@
 #include "report/remarks.h"
 
 #include "bridge/diagnostics.h"
+#include "import/source.h"
 #include "report/report.h"
 
 static wf_severity severity_of(wf_status status) {
@@ -17,7 +18,10 @@ void wf_emit_remarks(wf_arena *arena, const wf_outcome *outcome) {
     const wf_place *place = wf_finding_place(outcome, finding);
     const char *hint = place->line ? "" : " (compile with " WF_LINES_FLAG " to see source lines)";
     const char *text = wf_format(arena, "warpfence: %s%s", finding->message, hint);
-    wf_diagnose(outcome->kernel, place->location, severity_of(finding->status), wf_rule_name(finding->rule),
-                text);
+    wf_severity severity = severity_of(finding->status);
+    bool goes_to_clang = severity == WF_SEVERITY_WARNING && wf_is_observing();
+    (goes_to_clang ? wf_record_diagnostic : wf_diagnose)(outcome->kernel, place->location, severity,
+                                                         wf_rule_name(finding->rule), text);
+    if (goes_to_clang) wf_observer_warn(outcome->symbol, wf_position_of(arena, place), text);
   }
 }

@@ -1,16 +1,17 @@
 // The three formats are valid, tell the same story, and keep the user's names and source as text.
 // REQUIRES: schemas
 // RUN: rm -rf %t && mkdir -p "%t/a <b> & c" && cp %s "%t/a <b> & c/k#1.cu"
-// RUN: %ptx %plugin -gline-tables-only -mllvm=-warpfence-report=%t/out "%t/a <b> & c/k#1.cu" -o /dev/null -w
+// RUN: %ptx %plugin -mllvm=-warpfence-report=%t/out "%t/a <b> & c/k#1.cu" -o /dev/null -w
 // RUN: %check_reports %t/out | FileCheck %s --check-prefix=HTML
 // RUN: cat %t/out/*.json | FileCheck %s --check-prefix=JSON
 // RUN: cat %t/out/*.sarif | FileCheck %s --check-prefix=SARIF
 
 // They are valid with no line information too, and the same input gives the same files.
-// RUN: %ptx %plugin -mllvm=-warpfence-report=%t/bare %s -o /dev/null -w
+// RUN: %ptx -emit-llvm %s -o %t/bare.ll
+// RUN: %opt -passes=warpfence -warpfence-report=%t/bare -disable-output %t/bare.ll
 // RUN: %check_reports %t/bare | FileCheck %s --check-prefix=BARE
 // RUN: mv %t/bare %t/earlier
-// RUN: %ptx %plugin -mllvm=-warpfence-report=%t/bare %s -o /dev/null -w
+// RUN: %opt -passes=warpfence -warpfence-report=%t/bare -disable-output %t/bare.ll
 // RUN: diff -r %t/earlier %t/bare
 // BARE: Compile with -gline-tables-only to see the source.
 
@@ -49,10 +50,10 @@ __global__ void WARPFENCE_SKIP ignored(int *out) { out[threadIdx.x] = 1; }
 // HTML:      unsafecollide
 // HTML:      incompleteunknown
 // HTML:      repaired{{.*}}reverse<int>
-// HTML:      21| tile[threadIdx.x] = in[threadIdx.x]; // </td><script>alert("x")</script> &amp;|
+// HTML:      22| tile[threadIdx.x] = in[threadIdx.x]; // </td><script>alert("x")</script> &amp;|
 // HTML-NEXT: ↑ earlier: thread
 // HTML-NEXT: +| {{.*}}// inserted by warpfence
-// HTML-NEXT: 22| out[threadIdx.x] = tile[63 - threadIdx.x];
+// HTML-NEXT: 23| out[threadIdx.x] = tile[63 - threadIdx.x];
 // HTML-NEXT: ↑ later: thread
 // HTML:      cleanfine
 // HTML:      skippedignored
@@ -62,17 +63,17 @@ __global__ void WARPFENCE_SKIP ignored(int *out) { out[threadIdx.x] = 1; }
 // JSON:      "verdict": "repaired"
 // JSON:      "rule": "read-after-write"
 // JSON:      "first": {
-// JSON:      "line": 21,
-// JSON:      "second": {
 // JSON:      "line": 22,
+// JSON:      "second": {
+// JSON:      "line": 23,
 // JSON:      "inserted": "bar
 
 // SARIF:      "ruleId": "read-after-write"
 // SARIF:      "level": "note"
 // SARIF:      "uri": "file:///{{.*}}/a%20%3Cb%3E%20%26%20c/k%231.cu"
-// SARIF:      "startLine": 22,
+// SARIF:      "startLine": 23,
 // SARIF:      "relatedLocations": [
-// SARIF:      "startLine": 21,
+// SARIF:      "startLine": 22,
 // SARIF:      "ruleId": "self-collision"
 // SARIF:      "level": "warning"
 // SARIF:      "ruleId": "not-understood"

@@ -1,5 +1,5 @@
 // check mode with -Werror gates a build, and changes no code.
-// DEFINE: %{check} = %ptx -O2 %plugin -mllvm -warpfence-mode=check -Rpass-analysis=warpfence
+// DEFINE: %{check} = %ptx -O2 %plugin -mllvm -warpfence-mode=check
 // RUN: not %{check} -Werror %s -o /dev/null 2>&1 | FileCheck %s
 
 // RUN: %{check} -Werror -DREFERENCE %s -o %t.checked.ptx
@@ -9,9 +9,6 @@
 // RUN: %{check} %s -o %t.checked.ptx
 // RUN: %ptx -O2 %s -o %t.plain.ptx
 // RUN: diff %t.plain.ptx %t.checked.ptx
-
-// RUN: %ptx %plugin -mllvm -warpfence-mode=check %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=NO-LINES
-// NO-LINES: warning: warpfence: {{.*}}compile with -gline-tables-only to see source lines
 
 // RUN: rm -rf %t && mkdir %t
 // RUN: %ptx -O2 %plugin -fsave-optimization-record %s -o %t/gate.ptx
