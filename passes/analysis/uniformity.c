@@ -132,12 +132,6 @@ static bool *find_wanted(wf_arena *arena, const wf_facts *facts) {
   return wanted;
 }
 
-bool wf_is_subset(const wf_thread_set *some, const wf_thread_set *all) {
-  for (unsigned i = 0; i < WF_MAX_WARPS; ++i)
-    if (some->lanes[i] & ~all->lanes[i]) return false;
-  return true;
-}
-
 static const uint64_t *branch_values(const wf_uniformity *self, const wf_block *block) {
   const wf_op *condition = wf_terminator(block)->args[WF_VALUE];
   return condition && wf_depends(self->facts, condition) & WF_ON_THREAD ? wf_values_by_thread(self, condition)

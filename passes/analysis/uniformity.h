@@ -4,13 +4,7 @@
 #define WF_ANALYSIS_UNIFORMITY_H
 
 #include "analysis/points_to.h"
-
-// A value of level n is the same in each aligned group of 2^n threads.
-enum { WF_LEVEL_THREAD = 0, WF_LEVEL_WARP = 5, WF_LEVEL_BLOCK = 10, WF_LEVEL_CLUSTER = 11 };
-
-typedef struct wf_thread_set {
-  uint32_t lanes[WF_MAX_WARPS];
-} wf_thread_set;
+#include "analysis/thread_set.h"
 
 typedef struct wf_audience {
   uint8_t level; // of all the branches that control the block
@@ -43,10 +37,5 @@ static inline const wf_audience *wf_audience_of(const wf_uniformity *uniformity,
 
 // The outermost branch that controls the block and is below `level`, or null.
 const wf_block *wf_divider_of(const wf_uniformity *uniformity, const wf_block *block, unsigned level);
-
-static inline bool wf_has_thread(const wf_thread_set *set, uint32_t thread) {
-  return set->lanes[thread / WF_WARP_SIZE] >> thread % WF_WARP_SIZE & 1;
-}
-bool wf_is_subset(const wf_thread_set *some, const wf_thread_set *all);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "machine/trace.h"
 
-#define WF_NOT_POOLED UINT64_MAX
-
 // The bytes from `low` up to, and not with, `high`.
 typedef struct wf_range {
   int64_t low, high;

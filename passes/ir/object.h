@@ -40,6 +40,9 @@ enum {
   WF_RANK_SHIFT = 24,
   WF_TENSOR_ROWS = 8, // of 16 lanes each; one cell stands for one column of one row
 };
+// In a table of offsets by object id, which lays shared objects over each other.
+#define WF_NOT_POOLED UINT64_MAX
+
 #define WF_SHARED_WINDOW (1ULL << WF_OBJECT_SHIFT)
 // Pointers that were in memory at the launch lie from here up, and lead to no known object.
 #define WF_FOREIGN_POINTER (0x7FFFULL << 48)

@@ -1,0 +1,260 @@
+// Whether two threads can touch one byte. Unknowns that all threads share cancel, and what is left is an
+// interval for each thread, modulo each stride in turn:
+//
+//   s[t + 256 * i] against s[u + 256 * k]      modulo 256 they are t and u
+//   if (t < h) s[t] against s[u + h]           t - h is negative, and u is not
+#include "prove/state.h"
+
+enum { MAX_MODULI = 5 };
+
+typedef enum meeting { NEVER, IN_WARP, ACROSS_WARPS } meeting;
+
+typedef struct side {
+  const wf_access *access;
+  const wf_thread_set *threads;
+  wf_terms sum;
+} side;
+
+typedef struct comparison {
+  wf_prover *prover;
+  side sides[2];
+  uint32_t ordered_warps;
+  bool is_in_flight; // so that the first access races with its own thread too
+  bool is_whole;     // the sums are the accesses' own, so each stays inside its object
+} comparison;
+
+typedef struct span {
+  int64_t low, end;
+  uint16_t thread;
+  uint8_t side;
+} span;
+
+typedef struct spans {
+  uint32_t count;
+  span at[4 * WF_MAX_BLOCK_THREADS];
+} spans;
+
+static void add_span(spans *all, span added, int64_t modulus) {
+  int64_t length = added.end - added.low;
+  if (modulus) {
+    added.low = length >= modulus ? 0 : added.low - wf_floor_divide(added.low, modulus) * modulus;
+    added.end = added.low + WF_MIN(length, modulus);
+  }
+  if (modulus && added.end > modulus)
+    all->at[all->count++] = (span){0, added.end - modulus, added.thread, added.side};
+  all->at[all->count++] = added;
+}
+
+// Returns false if some offset has no limit. It may then have wrapped, which only a power of two survives.
+static bool add_side(const comparison *self, unsigned which, int64_t modulus, spans *all) {
+  const side *one = &self->sides[which];
+  const wf_access *access = one->access;
+  wf_terms sum = modulus ? wf_sum_modulo(&one->sum, modulus) : one->sum;
+  wf_limits limits;
+  wf_find_limits(&self->prover->domain, access->context.constraints, access->offset->base, &sum, &limits);
+  int64_t start = wf_start_in_pool(self->prover, access->object);
+  bool is_inside = self->is_whole && sum.count == one->sum.count;
+  WF_EACH_MEMBER (t, one->threads) {
+    wf_interval range = wf_limits_at(&limits, t);
+    if (!wf_is_finite(range)) return false;
+    span own = {range.low, range.high + access->bytes, (uint16_t)t, (uint8_t)which};
+    if (is_inside) own.low = WF_MAX(own.low, access->reach.low);
+    if (is_inside) own.end = WF_MIN(own.end, access->reach.high + 1);
+    if (range.low > range.high || own.low >= own.end) continue;
+    own.low += start;
+    own.end += start;
+    add_span(all, own, modulus);
+  }
+  return true;
+}
+
+static int compare_spans(const void *a, const void *b) {
+  return WF_COMPARE(((const span *)a)->low, ((const span *)b)->low);
+}
+
+// The furthest end so far, and the furthest of any other group.
+typedef struct front {
+  int64_t end, other_end;
+  uint32_t group;
+} front;
+
+static bool passes(const front *known, int64_t position, uint32_t group) {
+  return (known->group == group ? known->other_end : known->end) > position;
+}
+
+static void advance(front *known, int64_t end, uint32_t group) {
+  if (group != known->group) known->other_end = WF_MAX(known->other_end, WF_MIN(end, known->end));
+  if (end > known->end) *known = (front){end, known->other_end, group};
+}
+
+// Two touches by one group do not race.
+static uint32_t group_of(const comparison *self, const span *touch) {
+  uint32_t warp = touch->thread / WF_WARP_SIZE;
+  const wf_access *a = self->sides[0].access, *b = self->sides[1].access;
+  bool both_tiles = a->op->code == WF_OP_TILE && b->op->code == WF_OP_TILE;
+  if (both_tiles || self->ordered_warps >> warp & 1) return WF_MAX_BLOCK_THREADS + warp;
+  bool is_nobodys = self->is_in_flight || (a != b && (a->is_collective || b->is_collective));
+  return is_nobodys ? touch->side : touch->thread;
+}
+
+static meeting sweep(const comparison *self, int64_t modulus) {
+  spans all;
+  all.count = 0;
+  if (!add_side(self, 0, modulus, &all) || !add_side(self, 1, modulus, &all)) return ACROSS_WARPS;
+  qsort(all.at, all.count, sizeof *all.at, compare_spans);
+  self->prover->domain.steps += 8ULL * all.count;
+
+  const front nothing = {INT64_MIN, INT64_MIN, WF_NEVER};
+  front groups[2] = {nothing, nothing}, warps[2] = {nothing, nothing};
+  meeting worst = NEVER;
+  WF_EACH (touch, all) {
+    uint32_t group = group_of(self, touch), warp = touch->thread / WF_WARP_SIZE;
+    if (passes(&warps[!touch->side], touch->low, warp)) return ACROSS_WARPS;
+    if (passes(&groups[!touch->side], touch->low, group)) worst = IN_WARP;
+    advance(&warps[touch->side], touch->end, warp);
+    advance(&groups[touch->side], touch->end, group);
+  }
+  return worst;
+}
+
+static bool is_bounded(const comparison *self, const side *one) {
+  return wf_is_finite(wf_range_of(&self->prover->domain, &one->access->context, &(wf_form){.sum = one->sum}));
+}
+
+static meeting try_moduli(const comparison *self) {
+  meeting best = sweep(self, 0);
+  bool may_wrap = !is_bounded(self, &self->sides[0]) || !is_bounded(self, &self->sides[1]);
+  int64_t tried[MAX_MODULI];
+  unsigned count = 0;
+  for (unsigned which = 0; which < 2; ++which)
+    WF_EACH (summand, self->sides[which].sum) {
+      int64_t modulus = llabs(summand->scale);
+      if (may_wrap) modulus &= -modulus;
+      bool is_new = modulus > 1 && count < MAX_MODULI;
+      for (unsigned i = 0; i < count; ++i) is_new &= tried[i] != modulus;
+      if (best == NEVER || !is_new) continue;
+      meeting found = sweep(self, tried[count++] = modulus);
+      best = WF_MIN(best, found);
+    }
+  return best;
+}
+
+static wf_terms shared_part(const comparison *self, unsigned which) {
+  wf_terms shared = {0};
+  WF_EACH (summand, self->sides[which].sum)
+    if (wf_cancels(summand->unknown, self->sides[0].access, self->sides[1].access))
+      shared.at[shared.count++] = *summand;
+  return shared;
+}
+
+// Either side's shared unknowns can move to the other, whose branches may limit them better.
+static meeting find_meeting(const comparison *self) {
+  meeting best = ACROSS_WARPS;
+  for (unsigned which = 0; which < 2 && best != NEVER; ++which) {
+    comparison moved = *self;
+    wf_terms shared = shared_part(self, which);
+    moved.is_whole = false;
+    if (!shared.count || !wf_add_sums(&moved.sides[0].sum, -1, &shared) ||
+        !wf_add_sums(&moved.sides[1].sum, -1, &shared))
+      continue;
+    meeting found = try_moduli(&moved);
+    best = WF_MIN(best, found);
+  }
+  meeting plain = best == NEVER ? NEVER : try_moduli(self);
+  return WF_MIN(best, plain);
+}
+
+static uint64_t side_key(const comparison *self, const side *one) {
+  const wf_access *access = one->access;
+  uint64_t key =
+      wf_mix2((uint64_t)access->bytes << 8 | (uint64_t)access->op->code << 1 | access->is_collective,
+              access->offset->base.lanes ? access->offset->base.lanes->id : 0);
+  for (unsigned warp = 0; warp * WF_WARP_SIZE < self->prover->domain.threads; ++warp)
+    key = wf_mix(key + one->threads->lanes[warp]);
+  return key;
+}
+
+static bool is_concrete(const wf_access *access) {
+  const wf_vector base = access->offset->base;
+  return wf_is_concrete(access->offset) && wf_least_lane(base) >= 0 &&
+         (uint64_t)(wf_greatest_lane(base) + access->bytes) <= access->object->size;
+}
+
+// The accesses of an unrolled loop mostly differ by the same few distances.
+static meeting remembered_meeting(const comparison *self) {
+  const wf_access *a = self->sides[0].access, *b = self->sides[1].access;
+  if (!is_concrete(a) || !is_concrete(b) || a->object != b->object) return find_meeting(self);
+  uint64_t key = wf_mix2(side_key(self, &self->sides[0]), side_key(self, &self->sides[1]));
+  key = wf_mix2(key, (uint64_t)(a->offset->base.constant - b->offset->base.constant));
+  key = wf_mix2(key, (uint64_t)self->ordered_warps << 2 | (uint64_t)(a == b) << 1 | self->is_in_flight) >> 1;
+  uint64_t *known = wf_map_slot(self->prover->domain.arena, &self->prover->verdicts, key);
+  self->prover->domain.steps += WF_MAX_WARPS;
+  if (!*known) *known = find_meeting(self) + 1;
+  return (meeting)(*known - 1);
+}
+
+static bool may_share_bytes(const wf_prover *prover, const wf_access *a, const wf_access *b) {
+  const uint64_t *pool = prover->claim->pool_offsets;
+  bool are_pooled = pool && pool[a->object->id] != WF_NOT_POOLED && pool[b->object->id] != WF_NOT_POOLED;
+  // With a pool, the question is only what the overlaps add.
+  if (pool ? !are_pooled || a->object == b->object : a->object != b->object) return false;
+  int64_t shift = wf_start_in_pool(prover, b->object) - wf_start_in_pool(prover, a->object);
+  return a->reach.low <= b->reach.high + shift && b->reach.low + shift <= a->reach.high;
+}
+
+// Aligned stores of one size either coincide or miss.
+static bool agree(const wf_access *a, const wf_access *b) {
+  if (!wf_same_form(a->value, b->value) || a->bytes != b->bytes) return false;
+  WF_EACH (summand, a->value->sum)
+    if (!wf_cancels(summand->unknown, a, b)) return false;
+  return true;
+}
+
+static bool can_conflict(const wf_access *a, const wf_access *b) {
+  if (!a->writes && !b->writes) return false;
+  return a->object != b->object || !((a->is_atomic && b->is_atomic) || agree(a, b));
+}
+
+static void leave_open(wf_prover *prover, const wf_pending *first, const wf_access *second, meeting found) {
+  wf_proof *proof = &prover->proof;
+  const wf_suspect suspect = {first->access, second, first->only_if, first->ordered_warps};
+  uint64_t *position =
+      wf_map_slot(prover->results, &proof->index, wf_pair_key(first->access->op, second->op));
+  if (!*position) {
+    WF_PUSH(prover->results, proof->open, (wf_open_pair){.first = first->access->op, .second = second->op});
+    WF_PUSH(prover->domain.arena, prover->suspects, suspect);
+    *position = proof->open.count;
+  }
+  if (found != ACROSS_WARPS) return;
+  proof->open.at[*position - 1].crosses_warps = true;
+  prover->suspects.at[*position - 1] = suspect;
+}
+
+wf_checkpoint wf_save_pairs(const wf_prover *prover) {
+  return (wf_checkpoint){prover->proof.open.count, prover->distrusts_barriers};
+}
+
+void wf_restore_pairs(wf_prover *prover, wf_checkpoint checkpoint) {
+  wf_proof *proof = &prover->proof;
+  for (uint32_t i = checkpoint.count; i < proof->open.count; ++i)
+    *wf_map_slot(prover->results, &proof->index,
+                 wf_pair_key(proof->open.at[i].first, proof->open.at[i].second)) = 0;
+  prover->suspects.count = proof->open.count = checkpoint.count;
+  prover->distrusts_barriers = checkpoint.distrusts_barriers;
+}
+
+void wf_compare_accesses(wf_prover *prover, const wf_pending *first, const wf_access *second,
+                         const wf_thread_set *threads) {
+  const wf_access *a = first->access;
+  ++prover->domain.steps;
+  if (!can_conflict(a, second) || !may_share_bytes(prover, a, second)) return;
+  uint64_t position = wf_map_get(&prover->proof.index, wf_pair_key(a->op, second->op));
+  if (position && prover->proof.open.at[position - 1].crosses_warps) return;
+  const comparison self = {prover,
+                           {{a, &a->context.threads, a->offset->sum}, {second, threads, second->offset->sum}},
+                           first->ordered_warps,
+                           first->flight != 0,
+                           .is_whole = true};
+  meeting found = remembered_meeting(&self);
+  if (found != NEVER) leave_open(prover, first, second, found);
+}

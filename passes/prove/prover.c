@@ -1,0 +1,45 @@
+// Abstract interpretation of one block, in the domain of analysis/affine/.
+//
+//   tile[t] = in[t];            pending: write at 4 t
+//   __syncthreads();            every thread is proved to come here, so nothing is pending
+//   x = tile[63 - t];           pending: read at 252 - 4 t
+//   tile[t] = x;                threads 0 and 63 meet: the pair stays open
+//
+// It presumes that accesses stay inside their objects. A load that all threads make from one place is taken
+// to give them one value, which holds by induction up to the first race.
+#include "prove/state.h"
+
+enum { MAX_WITNESSES = 12 };
+
+static void find_witnesses(wf_prover *prover) {
+  for (uint32_t i = 0; i < WF_MIN(prover->proof.open.count, MAX_WITNESSES); ++i) {
+    wf_open_pair *pair = &prover->proof.open.at[i];
+    if (pair->crosses_warps) pair->witness = wf_find_witness(prover, &prover->suspects.at[i], true);
+    if (!pair->witness) pair->witness = wf_find_witness(prover, &prover->suspects.at[i], false);
+  }
+}
+
+wf_proof wf_prove(wf_arena *arena, const wf_facts *facts, const wf_claim *claim) {
+  uint32_t threads = claim->block[0] ? wf_volume(claim->block) : wf_max_threads(facts->program);
+  for (uint64_t steps = 0;;) {
+    wf_arena scratch = {0};
+    wf_prover prover = {.domain = {.arena = &scratch, .threads = threads, .steps = steps},
+                        .results = arena,
+                        .facts = facts,
+                        .claim = claim,
+                        .relevance = wf_find_relevance(&scratch, facts, &claim->objects),
+                        .values = WF_NEW_ARRAY(&scratch, const wf_form *, facts->program->ops.count),
+                        .stale_from = WF_NEVER};
+    wf_walk_program(&prover);
+    if (claim->wants_witnesses && !prover.fewer_threads) find_witnesses(&prover);
+    wf_arena_free(&scratch);
+    steps = prover.proof.steps = prover.domain.steps;
+    if (!prover.fewer_threads) return prover.proof;
+    threads = prover.fewer_threads;
+  }
+}
+
+bool wf_is_within_warp(const wf_proof *proof, const wf_op *a, const wf_op *b) {
+  uint64_t position = wf_map_get(&proof->index, wf_pair_key(a, b));
+  return !proof->obstacle && (!position || !proof->open.at[position - 1].crosses_warps);
+}

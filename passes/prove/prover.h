@@ -1,0 +1,48 @@
+// Which pairs of accesses can never race, for all arguments and data. A pair that stays open is no finding:
+// every limit ends in "unknown", and it is for a sample to show that two threads really meet.
+#ifndef WF_PROVE_PROVER_H
+#define WF_PROVE_PROVER_H
+
+#include "analysis/points_to.h"
+#include "support/map.h"
+
+typedef struct wf_claim {
+  // Zeros quantify over every block that the facts allow.
+  unsigned block[3];
+  wf_object_set objects;        // whose accesses are compared
+  const uint64_t *pool_offsets; // by object id, or null; see WF_NOT_POOLED
+  bool wants_witnesses;
+} wf_claim;
+
+typedef struct wf_input_choice {
+  const wf_op *input;
+  uint64_t value;
+} wf_input_choice;
+
+// Inputs under which an open pair seems to meet.
+typedef struct wf_witness {
+  WF_VEC(wf_input_choice) inputs;
+  uint64_t iterations; // the most that a loop must have run by then
+} wf_witness;
+
+typedef struct wf_open_pair {
+  const wf_op *first, *second;
+  bool crosses_warps;
+  const wf_witness *witness; // or null
+} wf_open_pair;
+
+typedef struct wf_proof {
+  const char *obstacle; // why nothing at all was proved, or null
+  WF_VEC(wf_open_pair) open;
+  wf_map index;
+  uint64_t steps;
+} wf_proof;
+
+// Runs on the program as it is now, planned repairs included.
+wf_proof wf_prove(wf_arena *arena, const wf_facts *facts, const wf_claim *claim);
+
+static inline bool wf_is_proved(const wf_proof *proof) { return !proof->obstacle && !proof->open.count; }
+// Whether only lanes of one warp can race in these two accesses.
+bool wf_is_within_warp(const wf_proof *proof, const wf_op *a, const wf_op *b);
+
+#endif

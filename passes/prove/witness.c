@@ -1,0 +1,221 @@
+// Local search for inputs under which an open pair meets. The unknowns' definitions are evaluated directly,
+// which is far cheaper than a run; a run then has to confirm the result.
+//
+//   s[t] = x; y = s[t ^ (1 << (n + 1))];      n = 4 makes threads 0 and 32 meet
+#include "prove/state.h"
+
+#include "analysis/address.h"
+#include "ir/compute.h"
+
+enum {
+  MAX_VARIABLES = 12,
+  MAX_EVALUATIONS = 60000,
+  MAX_DEPTH = 40,
+  MAX_RESTARTS = 24,
+  MAX_SWEEPS = 3,
+  MAX_CONDITIONS = 24
+};
+
+static const int64_t LARGEST_INPUT = 1 << 24;
+
+// An unknown with no definition. One that is no input may have another value on each side.
+typedef struct variable {
+  const wf_unknown *unknown;
+  unsigned side;
+  int64_t value;
+} variable;
+
+typedef struct search {
+  wf_prover *prover;
+  const wf_access *sides[2];
+  const wf_suspect *suspect;
+  uint32_t threads[2];
+  variable variables[MAX_VARIABLES];
+  uint32_t count, evaluations;
+} search;
+
+static bool is_input(const search *self, const wf_unknown *unknown) {
+  return unknown->kind == WF_UNKNOWN_FREE && unknown->op && unknown->op->block &&
+         wf_is_input(self->prover->facts, unknown->op);
+}
+
+static int64_t clamped(const wf_unknown *unknown, int64_t value) {
+  return WF_MIN(WF_MAX(value, WF_MAX(unknown->range.low, 0)), WF_MIN(unknown->range.high, LARGEST_INPUT));
+}
+
+static int64_t variable_value(search *self, const wf_unknown *unknown, unsigned side) {
+  bool input = is_input(self, unknown);
+  if (input || wf_cancels(unknown, self->sides[0], self->sides[1])) side = 0;
+  for (const variable *known = self->variables; known < self->variables + self->count; ++known)
+    if (known->side == side && (known->unknown == unknown || (input && known->unknown->op == unknown->op)))
+      return known->value;
+  int64_t value = clamped(unknown, input);
+  if (self->count < MAX_VARIABLES) self->variables[self->count++] = (variable){unknown, side, value};
+  return value;
+}
+
+static int64_t unknown_value(search *self, const wf_unknown *unknown, unsigned side, unsigned depth);
+
+static int64_t sum_value(search *self, const wf_terms *sum, unsigned side, unsigned depth) {
+  uint64_t total = 0;
+  WF_EACH (summand, *sum)
+    total += (uint64_t)summand->scale * (uint64_t)unknown_value(self, summand->unknown, side, depth);
+  return (int64_t)total;
+}
+
+static int64_t form_value(search *self, const wf_form *form, unsigned side, unsigned depth) {
+  if (!form) return 0;
+  return (int64_t)((uint64_t)wf_lane(form->base, self->threads[side]) +
+                   (uint64_t)sum_value(self, &form->sum, side, depth));
+}
+
+// How far the constraints are from holding.
+static double violation(search *self, const wf_constraint *list, unsigned side, unsigned depth) {
+  double total = 0;
+  for (unsigned i = 0; list && i < MAX_CONDITIONS; ++i, list = list->next) {
+    double excess =
+        (double)sum_value(self, &list->sum, side, depth) - (double)wf_lane(list->limit, self->threads[side]);
+    total += WF_MAX(list->is_upper ? excess : -excess, 0);
+  }
+  return total;
+}
+
+static int64_t chosen_value(search *self, const wf_unknown *choice, unsigned side, unsigned depth) {
+  const wf_context *first = choice->contexts[0];
+  bool takes_first = wf_has_thread(&first->threads, self->threads[side]) &&
+                     violation(self, first->constraints, side, depth) == 0;
+  return form_value(self, choice->operands[!takes_first], side, depth);
+}
+
+static int64_t computed_value(const wf_unknown *unknown, const int64_t in[3]) {
+  const wf_op *op = unknown->op;
+  uint64_t operands[3] = {0};
+  for (unsigned i = 0; i < 3 && op->args[i]; ++i)
+    operands[i] = (uint64_t)in[i] & wf_low_mask(op->args[i]->bits);
+  uint64_t result = wf_compute(op->code, op->bits, op->variant, operands[0], operands[1], operands[2]);
+  return unknown->range.low < 0 ? wf_signed(result, op->bits) : (int64_t)result;
+}
+
+static int64_t unknown_value(search *self, const wf_unknown *unknown, unsigned side, unsigned depth) {
+  if (++self->evaluations > MAX_EVALUATIONS || ++depth > MAX_DEPTH) return 0;
+  if (unknown->kind <= WF_UNKNOWN_ITERATION) return variable_value(self, unknown, side);
+  if (unknown->kind == WF_UNKNOWN_CHOICE) return chosen_value(self, unknown, side, depth);
+  int64_t in[3];
+  for (unsigned i = 0; i < 3; ++i) in[i] = form_value(self, unknown->operands[i], side, depth);
+  switch (unknown->kind) {
+  case WF_UNKNOWN_QUOTIENT: return wf_floor_divide(in[0], unknown->number);
+  case WF_UNKNOWN_PRODUCT: return (int64_t)((uint64_t)in[0] * (uint64_t)in[1]);
+  case WF_UNKNOWN_AT_LEAST_ZERO: return in[0] >= 0;
+  case WF_UNKNOWN_IS_ZERO: return in[0] == 0;
+  default: return computed_value(unknown, in);
+  }
+}
+
+static double offset_of(search *self, unsigned side) {
+  return (double)form_value(self, self->sides[side]->offset, side, 0);
+}
+
+static double side_cost(search *self, unsigned side) {
+  const wf_access *access = self->sides[side];
+  double offset = offset_of(self, side), last = (double)access->reach.high + 1 - (double)access->bytes;
+  double outside = WF_MAX((double)access->reach.low - offset, 0) + WF_MAX(offset - last, 0);
+  return outside + violation(self, access->context.constraints, side, 0);
+}
+
+static double path_cost(search *self) {
+  return side_cost(self, 0) + side_cost(self, 1) + violation(self, self->suspect->only_if, 0, 0);
+}
+
+static void try_value(search *self, variable *changed, int64_t value, double *best) {
+  int64_t before = changed->value;
+  changed->value = clamped(changed->unknown, value);
+  double cost = changed->value == before ? *best : path_cost(self);
+  if (cost < *best)
+    *best = cost;
+  else
+    changed->value = before;
+}
+
+// Each variable in turn moves by the remaining cost, and then by ever smaller powers of two.
+static bool reach_both(search *self) {
+  double best = path_cost(self);
+  for (unsigned sweep = 0; sweep < MAX_SWEEPS; ++sweep)
+    for (variable *at = self->variables; at < self->variables + self->count && best > 0; ++at) {
+      int64_t gap = (int64_t)WF_MIN(best, (double)LARGEST_INPUT);
+      try_value(self, at, at->value + gap, &best);
+      for (int64_t step = 1; step <= LARGEST_INPUT >> 8 && best > 0; step *= 2)
+        try_value(self, at, at->value + step, &best);
+      for (int64_t step = LARGEST_INPUT >> 8; step && best > 0; step /= 2) {
+        try_value(self, at, at->value - step, &best);
+        try_value(self, at, at->value + step, &best);
+      }
+    }
+  return best == 0;
+}
+
+static bool can_race(const search *self, uint32_t a, uint32_t b, bool across_warps) {
+  if (a / WF_WARP_SIZE != b / WF_WARP_SIZE) return true;
+  return !across_warps && a != b && !(self->suspect->ordered_warps >> a / WF_WARP_SIZE & 1);
+}
+
+// Looks among the threads of one side for one that meets the other side's.
+static bool find_partner(search *self, unsigned side, bool across_warps) {
+  const wf_access *access = self->sides[side];
+  double target = offset_of(self, !side);
+  WF_EACH_MEMBER (t, &access->context.threads) {
+    if (!can_race(self, self->threads[!side], t, across_warps)) continue;
+    self->threads[side] = t;
+    double offset = offset_of(self, side);
+    bool overlaps =
+        offset < target + (double)self->sides[!side]->bytes && target < offset + (double)access->bytes;
+    if (overlaps && path_cost(self) == 0) return self->evaluations <= MAX_EVALUATIONS;
+  }
+  return false;
+}
+
+static uint32_t pick_thread(const search *self, unsigned side, uint64_t random) {
+  const wf_thread_set *threads = &self->sides[side]->context.threads;
+  uint32_t thread = wf_next_thread(threads, (uint32_t)(random % self->prover->domain.threads));
+  return thread < WF_MAX_BLOCK_THREADS ? thread : wf_next_thread(threads, 0);
+}
+
+// Small values first, then powers of two.
+static void restart(search *self, unsigned attempt) {
+  for (unsigned side = 0; side < 2; ++side)
+    self->threads[side] =
+        pick_thread(self, side, attempt ? wf_mix2(attempt, side) : self->prover->domain.threads / 2);
+  path_cost(self);
+  for (uint32_t i = 0; i < self->count; ++i) {
+    variable *at = &self->variables[i];
+    uint64_t random = i ? wf_mix2(attempt, i) : attempt / 2;
+    int64_t value = attempt % 2 ? 2LL << random % 10 : (int64_t)(1 + random % 8);
+    at->value =
+        clamped(at->unknown, is_input(self, at->unknown) ? value : (int64_t)(random % 2 * attempt / 4));
+  }
+}
+
+static const wf_witness *record(const search *self) {
+  wf_arena *arena = self->prover->results;
+  wf_witness *witness = WF_NEW(arena, wf_witness);
+  for (const variable *at = self->variables; at < self->variables + self->count; ++at) {
+    if (is_input(self, at->unknown))
+      WF_PUSH(arena, witness->inputs, (wf_input_choice){at->unknown->op, (uint64_t)at->value});
+    if (at->unknown->kind == WF_UNKNOWN_ITERATION)
+      witness->iterations = WF_MAX(witness->iterations, (uint64_t)((at->value + 2) * at->unknown->number));
+  }
+  return witness;
+}
+
+const wf_witness *wf_find_witness(wf_prover *prover, const wf_suspect *suspect, bool across_warps) {
+  search self = {.prover = prover, .sides = {suspect->first, suspect->second}, .suspect = suspect};
+  // The side with fewer unknowns is the cheaper one to go through.
+  const unsigned scanned = suspect->second->offset->sum.count < suspect->first->offset->sum.count;
+  bool found = false;
+  for (unsigned attempt = 0; attempt < MAX_RESTARTS && !found && self.evaluations < MAX_EVALUATIONS;
+       ++attempt) {
+    restart(&self, attempt);
+    found = reach_both(&self) && find_partner(&self, scanned, across_warps);
+  }
+  prover->domain.steps += self.evaluations;
+  return found ? record(&self) : NULL;
+}
