@@ -52,6 +52,17 @@ static void find_polls(const poll_search *search, const wf_op *op, unsigned dist
     find_polls(search, op->incoming[i], distance + 1);
 }
 
+static bool is_flag_read(const wf_slice *slice, const wf_op *op) {
+  return op->id < slice->facts->count && wf_handshake_of(&slice->handshakes, op) & WF_AWAITS_FLAG &&
+         can_poll(op);
+}
+
+// A counter that hands out work never makes anyone wait.
+static bool takes_ticket(const wf_op *op) {
+  return op->code == WF_OP_ATOMIC &&
+         (op->variant == WF_OP_ADD || op->variant == WF_OP_SUB || op->variant == WF_OP_ULT);
+}
+
 static bool does_work(const wf_slice *slice, const wf_op *op) {
   if (slice->parts[op->id] & WF_PART_POLLS) return false;
   const wf_op *target = wf_written_pointer(op);
@@ -80,9 +91,12 @@ static void classify_loops(wf_slice *slice) {
       kind->synchronises |= wf_spans_warps(op) || wf_is_asynchronous(op->code);
       kind->paired |= pairs;
     }
+    slice->loops[op->block->loop->id].polls |=
+        is_flag_read(slice, op) && !takes_ticket(op) && slice->handshakes.polls[op->block->loop->id];
   }
   WF_EACH (loop, program->loops) {
     wf_loop_kind *kind = &slice->loops[(*loop)->id];
+    kind->polls &= !kind->spins && !kind->synchronises;
     kind->open = !kind->spins && slice->facts->exits[(*loop)->id] & WF_ON_INPUT;
     for (const wf_loop *outer = (*loop)->parent; outer; outer = outer->parent)
       slice->loops[outer->id].nests |= kind->open;
@@ -248,6 +262,7 @@ static wf_slice *take_slice(wf_arena *arena, const wf_facts *facts, bool whole) 
   const wf_program *program = facts->program;
   wf_slice *slice = WF_NEW(arena, wf_slice);
   *slice = (wf_slice){.facts = facts,
+                      .handshakes = wf_find_handshakes(arena, facts),
                       .parts = WF_NEW_ARRAY(arena, uint8_t, facts->count),
                       .loops = WF_NEW_ARRAY(arena, wf_loop_kind, program->loops.count),
                       .live_blocks = WF_NEW_ARRAY(arena, bool, program->blocks.count),
@@ -261,6 +276,8 @@ static wf_slice *take_slice(wf_arena *arena, const wf_facts *facts, bool whole) 
     search.branch = *block;
     find_polls(&search, wf_terminator(*block)->args[WF_VALUE], 0);
   }
+  WF_EACH (op, program->ops)
+    if (is_flag_read(slice, *op)) slice->parts[(*op)->id] |= WF_PART_SIGNALS;
   classify_loops(slice);
   keep_sole_polls(arena, slice);
   find_checked_objects(slice, whole);

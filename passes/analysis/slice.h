@@ -2,7 +2,7 @@
 #ifndef WF_ANALYSIS_SLICE_H
 #define WF_ANALYSIS_SLICE_H
 
-#include "analysis/points_to.h"
+#include "analysis/handshakes.h"
 
 typedef enum wf_part {
   WF_PART_RUNS = 1 << 0,
@@ -15,6 +15,7 @@ typedef enum wf_part {
 typedef struct wf_loop_kind {
   bool spins; // it only waits for another thread
   bool spins_on_global;
+  bool polls;        // it works while it waits for flags
   bool synchronises; // it holds a block barrier or an asynchronous operation
   bool paired;       // it hands over to other threads' loops, so it must run to its true end
   bool open;         // the launch decides how often it runs
@@ -24,6 +25,7 @@ typedef struct wf_loop_kind {
 
 typedef struct wf_slice {
   const wf_facts *facts;
+  wf_handshakes handshakes;
   uint8_t *parts;        // by op id, of wf_part
   wf_loop_kind *loops;   // by loop id
   wf_object_set checked; // objects that can have hazards

@@ -49,6 +49,12 @@ static unsigned exchange_level(const analysis *self, const wf_op *op) {
   return offered >= WF_LEVEL_WARP ? offered : broadcasts ? WF_LEVEL_WARP : WF_LEVEL_THREAD;
 }
 
+// Another block, or the host, may write between two threads' reads.
+static bool may_change_unseen(const analysis *self, const wf_op *load) {
+  bool is_shared = wf_may_point_into(self->result->facts, load->args[WF_ADDRESS], WF_SPACE_SHARED);
+  return load->flags & WF_STRONG || (load->flags & WF_VOLATILE && !is_shared);
+}
+
 static unsigned result_level(const analysis *self, const wf_op *op, unsigned operands) {
   unsigned depends = wf_depends(self->result->facts, op);
   if (wf_is_exchange(op->code)) return exchange_level(self, op);
@@ -60,8 +66,8 @@ static unsigned result_level(const analysis *self, const wf_op *op, unsigned ope
                                                   : WF_LEVEL_CLUSTER;
   case WF_OP_OBJECT: return op->object->space == WF_SPACE_SHARED ? WF_LEVEL_BLOCK : WF_LEVEL_CLUSTER;
   case WF_OP_LOAD:
-    return op->flags & WF_STRONG ? WF_LEVEL_THREAD
-                                 : WF_MIN(operands, contents_level(self, op->args[WF_ADDRESS]));
+    return may_change_unseen(self, op) ? WF_LEVEL_THREAD
+                                       : WF_MIN(operands, contents_level(self, op->args[WF_ADDRESS]));
   case WF_OP_BARRIER: return op->args[WF_COUNT] ? WF_LEVEL_WARP : WF_LEVEL_BLOCK;
   case WF_OP_ARBITRARY:
   case WF_OP_ATOMIC:

@@ -12,6 +12,7 @@ enum {
   TRIPS_FIXED_SYNCHRONISING = 72,
   TRIPS_FIXED = 4100,
   TRIPS_HURRIED = 3,
+  TRIPS_IDLE = 12,       // of a polling loop that no thread gets out of
   SMALL_PROGRAM = 1000,  // operations
   HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
 };
@@ -19,6 +20,9 @@ enum {
 static uint32_t max_trips(const wf_scheduler *self, const wf_iteration *iteration) {
   const wf_loop *loop = iteration->loop;
   const wf_loop_kind *kind = wf_kind_of(self, loop);
+  if (kind->polls && !kind->paired && iteration->idle < TRIPS_IDLE &&
+      self->m.trace->steps < 8ULL * HURRY_STEPS)
+    return UINT32_MAX;
   if (kind->steady && !kind->paired) return TRIPS_STEADY;
   bool affords_tiles = self->m.program->tensor_memory || self->m.facts->count < SMALL_PROGRAM;
   if (kind->paired)
@@ -48,9 +52,14 @@ static void enter(wf_scheduler *self, const wf_group *from, wf_threads threads, 
     next.stalled_at = m->progress + 1;
   } else if (wf_is_header(to)) {
     wf_iteration *iteration = WF_NEW(m->arena, wf_iteration);
-    *iteration = repeats ? *next.iteration : (wf_iteration){next.iteration, to->loop, 0, m->trace->steps};
+    *iteration =
+        repeats ? *next.iteration : (wf_iteration){next.iteration, to->loop, .start = m->trace->steps};
     iteration->count += repeats;
+    iteration->idle = threads.count == iteration->threads ? iteration->idle + 1 : 0;
+    iteration->threads = threads.count;
     next.iteration = iteration;
+    // Those who may set the flag go first.
+    next.gave_way = repeats && wf_kind_of(self, to->loop)->polls;
     if (repeats && iteration->count - 1 > max_trips(self, iteration) && from->must_leave) {
       wf_retire(m, threads); // the loop has no exit
       return;
@@ -79,6 +88,7 @@ static void cut_loop(wf_scheduler *self, const wf_group *g, const wf_op *conditi
   const wf_loop *loop = g->block->loop;
   const wf_loop_kind *kind = wf_kind_of(self, loop);
   m->trace->was_cut = true;
+  m->trace->cut_handshakes |= kind->paired || (kind->synchronises && m->slice->has_async && !kind->steady);
   if (!kind->synchronises || (kind->steady && !kind->paired) || !(kind->open || m->slice->has_async)) return;
   WF_EACH_THREAD (thread, g->threads) wf_add_note(m, WF_LOG_CUT, thread, (wf_note){.loop = loop});
   if (!kind->open || (m->trace->long_exit && !kind->paired)) return;

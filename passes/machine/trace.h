@@ -15,7 +15,8 @@ typedef struct wf_iteration {
   const struct wf_iteration *outer;
   const wf_loop *loop;
   uint32_t count;
-  uint64_t start; // the trace's steps when the loop was entered
+  uint32_t threads, idle; // of a polling loop: how many are in it, and for how long none has left
+  uint64_t start;         // the trace's steps when the loop was entered
 } wf_iteration;
 
 // One execution of an operation.
@@ -146,6 +147,7 @@ typedef struct wf_trace {
   uint32_t detail;
   unsigned overrun_axes;     // those of the subscript that an overrun left; zero if there is none
   bool was_cut;              // some loop did not run to its end
+  bool cut_handshakes;       // and it holds a wait, a signal or an asynchronous operation
   const wf_block *long_exit; // the exit branch of the first synchronising loop that was too long
   uint64_t long_trips;       // an estimate of that loop's length, or zero
   uint32_t long_limit;       // where it was cut

@@ -3,6 +3,7 @@
 // that some threads sit in while others run ahead to the signal.
 #include "pack/conflicts.h"
 
+#include "analysis/handshakes.h"
 #include "pack/lifetimes.h"
 
 enum { MAX_EFFORT = 1 << 28 };
@@ -13,8 +14,8 @@ typedef struct finder {
   const wf_joins *joins;
   wf_thread_scope group;
   wf_conflicts conflicts;
-  bool has_fixed_teams;   // each thread uses one named barrier throughout, and always waits on it
-  bool *steers_loop;      // by operation: a branch in a loop depends on it
+  bool has_fixed_teams; // each thread uses one named barrier throughout, and always waits on it
+  wf_handshakes handshakes;
   wf_steps barriers;      // at which the whole group meets
   wf_steps before_signal; // from which a signal can be reached before such a barrier
 } finder;
@@ -80,9 +81,7 @@ static wf_steps without(const finder *f, const bool *steps, const bool *removed)
   return rest;
 }
 
-static bool is_flag(const wf_op *op) {
-  return op->code == WF_OP_ATOMIC || (wf_is_plain_access(op->code) && op->flags & (WF_VOLATILE | WF_STRONG));
-}
+static unsigned handshake_of(const finder *f, const wf_op *op) { return wf_handshake_of(&f->handshakes, op); }
 
 static bool is_meeting(const wf_op *op) {
   return op->code == WF_OP_BARRIER || op->code == WF_OP_WARP_BARRIER || op->code == WF_OP_CLUSTER_WAIT;
@@ -90,13 +89,11 @@ static bool is_meeting(const wf_op *op) {
 
 static bool is_wait(const finder *f, const wf_op *op) {
   if (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_ARRIVE) return false;
-  return is_meeting(op) || op->code == WF_OP_MBARRIER_TEST || (is_flag(op) && f->steers_loop[op->id]);
+  return is_meeting(op) || handshake_of(f, op) & WF_AWAITS;
 }
 
-static bool is_signal(const wf_op *op) {
-  return is_meeting(op) || op->code == WF_OP_CLUSTER_ARRIVE || (is_flag(op) && op->code != WF_OP_LOAD) ||
-         (op->args[WF_MBARRIER] && op->code != WF_OP_MBARRIER_TEST && op->code != WF_OP_MBARRIER_INIT &&
-          op->code != WF_OP_MBARRIER_INVALIDATE);
+static bool is_signal(const finder *f, const wf_op *op) {
+  return is_meeting(op) || op->code == WF_OP_CLUSTER_ARRIVE || handshake_of(f, op) & WF_SIGNALS;
 }
 
 static bool is_full_barrier(const finder *f, const wf_op *op) {
@@ -108,7 +105,7 @@ static bool is_full_barrier(const finder *f, const wf_op *op) {
 static bool is_personal(const finder *f, const wf_op *wait) {
   if (wait->code == WF_OP_WARP_BARRIER) return false;
   if (wait->code == WF_OP_BARRIER && f->group == WF_WITHIN_CLUSTER) return false;
-  if (is_flag(wait) || wf_differs(f->usage, wait->guard, f->group)) return true;
+  if (handshake_of(f, wait) & WF_AWAITS_FLAG || wf_differs(f->usage, wait->guard, f->group)) return true;
   if (wait->code == WF_OP_BARRIER && wait->args[WF_COUNT] && f->has_fixed_teams) return false;
   if (wait->code == WF_OP_BARRIER)
     return wf_differs(f->usage, wait->args[WF_ADDRESS], f->group) ||
@@ -172,7 +169,7 @@ static void find_barriers(finder *f) {
   for (uint32_t step = 0; step < timeline->steps.count; ++step) {
     const wf_op *op = timeline->steps.at[step].op;
     f->barriers[step] = op && is_full_barrier(f, op) && !op->guard;
-    signals[step] = op && !f->barriers[step] && is_signal(op);
+    signals[step] = op && !f->barriers[step] && is_signal(f, op);
   }
   f->before_signal = wf_flood(timeline, signals, WF_BACKWARD, f->barriers);
 }
@@ -203,22 +200,6 @@ static void add_group(finder *f, wf_thread_scope group) {
         if (unordered[f->timeline->step_of[use->op->id]] && is_concerned(f, a, b))
           set_pair(f->usage, f->conflicts.unordered, a, b);
   }
-}
-
-static bool *find_loop_steering(wf_arena *arena, const wf_program *program) {
-  bool *steers = WF_NEW_ARRAY(arena, bool, program->ops.count);
-  wf_ops work = {0};
-  WF_EACH (block, program->blocks)
-    if ((*block)->loop) WF_PUSH(arena, work, wf_terminator(*block));
-  while (work.count) {
-    const wf_op *op = work.at[--work.count];
-    if (!op || steers[op->id] || !op->block->loop) continue;
-    steers[op->id] = true;
-    for (unsigned i = 0; i < WF_ROLES; ++i) WF_PUSH(arena, work, op->args[i]);
-    for (uint32_t i = 0; op->incoming && i < op->block->predecessors.count; ++i)
-      WF_PUSH(arena, work, op->incoming[i]);
-  }
-  return steers;
 }
 
 static bool has_fixed_teams(const wf_usage *usage) {
@@ -253,7 +234,7 @@ wf_conflicts wf_find_conflicts(wf_usage *usage) {
   }
   if (any_apart) {
     f.has_fixed_teams = has_fixed_teams(usage);
-    f.steers_loop = find_loop_steering(arena, usage->timeline.program);
+    f.handshakes = wf_find_handshakes(arena, usage->facts);
     add_group(&f, WF_WITHIN_BLOCK);
     if (any_remote) add_group(&f, WF_WITHIN_CLUSTER);
   }

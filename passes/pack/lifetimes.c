@@ -25,11 +25,15 @@ static void add_portion(wf_timeline *timeline, wf_variable *variable, const wf_p
 }
 
 // The groups that have been committed since a copy was issued, plus one. Zero once it is complete.
-static uint8_t age_after(const wf_op *op, const wf_use *use, uint8_t age) {
+static uint8_t age_after(const wf_facts *facts, const wf_op *op, const wf_use *use, uint8_t age) {
   const wf_queue queue = use->op->variant;
-  if (!op) return age;
-  if (op->code == WF_OP_MBARRIER_TEST)
-    return queue == WF_QUEUE_NONE || queue == WF_QUEUE_TENSOR_MMA || age > MAX_AGE ? 0 : age;
+  if (!op || op->guard) return age;
+  if (op->code == WF_OP_MBARRIER_TEST && queue == WF_QUEUE_NONE)
+    return wf_sets_meet(wf_pointees(facts, op->args[WF_MBARRIER]),
+                        wf_pointees(facts, use->op->args[WF_MBARRIER]))
+               ? 0
+               : age;
+  if (op->code == WF_OP_MBARRIER_TEST) return queue == WF_QUEUE_TENSOR_MMA || age > MAX_AGE ? 0 : age;
   if (op->variant != queue || age > MAX_AGE) return age;
   if (op->code == WF_OP_SIGNAL) return MAX_AGE + 1;
   if (op->code == WF_OP_COMMIT) return (uint8_t)WF_MIN(age + 1, MAX_AGE);
@@ -55,8 +59,8 @@ static const wf_op **waits_at_joins(const wf_usage *usage) {
   return waits;
 }
 
-static void add_flights(wf_timeline *timeline, wf_variable *variable, const wf_use *kind,
-                        const wf_op **waits) {
+static void add_flights(const wf_facts *facts, wf_timeline *timeline, wf_variable *variable,
+                        const wf_use *kind, const wf_op **waits) {
   typedef struct flight {
     uint32_t step;
     uint8_t age;
@@ -64,7 +68,8 @@ static void add_flights(wf_timeline *timeline, wf_variable *variable, const wf_u
   WF_VEC(flight) work = {0};
   uint32_t *ages = WF_NEW_ARRAY(timeline->arena, uint32_t, timeline->steps.count); // a bit for each
   WF_EACH (use, variable->uses)
-    if (wf_is_asynchronous(use->op->code) && use->op->variant == kind->op->variant)
+    if (wf_is_asynchronous(use->op->code) && use->op->variant == kind->op->variant &&
+        (use == kind || !use->op->args[WF_MBARRIER]))
       WF_PUSH(timeline->arena, work, (flight){timeline->step_of[use->op->id], 1});
   while (work.count) {
     const flight at = work.at[--work.count];
@@ -72,7 +77,8 @@ static void add_flights(wf_timeline *timeline, wf_variable *variable, const wf_u
     ages[at.step] |= 1U << at.age;
     variable->busy[at.step] = true;
     const uint8_t age =
-        age_after(waits[at.step] ? waits[at.step] : timeline->steps.at[at.step].op, kind, at.age);
+        age_after(facts, waits[at.step] ? waits[at.step] : timeline->steps.at[at.step].op, kind, at.age);
+    variable->in_flight[at.step] |= age != 0;
     for (uint32_t i = 0; age && i < wf_neighbour_count(timeline, at.step, WF_FORWARD); ++i)
       WF_PUSH(timeline->arena, work, (flight){wf_neighbour(timeline, at.step, WF_FORWARD, i), age});
   }
@@ -89,9 +95,12 @@ static void find_lifetime(wf_usage *usage, wf_variable *variable, const wf_op **
   bool flown[WF_QUEUES] = {0};
   WF_EACH (use, variable->uses) {
     reads[timeline->step_of[use->op->id]] |= use->reads;
-    if (!wf_is_asynchronous(use->op->code) || flown[use->op->variant]) continue;
+    // Each bulk load has an mbarrier of its own.
+    if (!wf_is_asynchronous(use->op->code) || (flown[use->op->variant] && !use->op->args[WF_MBARRIER]))
+      continue;
     flown[use->op->variant] = true;
-    add_flights(timeline, variable, use, waits);
+    if (!variable->in_flight) variable->in_flight = wf_no_steps(timeline);
+    add_flights(usage->facts, timeline, variable, use, waits);
   }
   const wf_portions portions = wf_portions_of(usage, variable);
   WF_EACH (portion, portions) add_portion(timeline, variable, *portion, reads);

@@ -1,4 +1,4 @@
-// Where each variable is in use, reading the program as one thread would run it. concurrency.h adds the rest.
+// Where each variable is in use, reading the program as one thread would run it. conflicts.h adds the rest.
 #ifndef WF_PACK_LIFETIMES_H
 #define WF_PACK_LIFETIMES_H
 

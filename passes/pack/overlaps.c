@@ -1,5 +1,6 @@
 #include "pack/overlaps.h"
 
+#include "pack/separation.h"
 #include "sample/samples.h"
 
 static uint32_t count_repairs(const wf_plan *plan) {
@@ -32,72 +33,54 @@ static bool is_between_variables(const wf_hazard *hazard) {
   return hazard->first.object && hazard->second.object && hazard->first.object != hazard->second.object;
 }
 
-static bool is_barrier(const wf_op *op) {
-  return (op->code == WF_OP_BARRIER && op->variant != WF_BARRIER_ARRIVE) || op->code == WF_OP_CLUSTER_WAIT ||
-         op->code == WF_OP_MBARRIER_TEST;
+static bool is_asynchronous(const wf_variable *variable) {
+  WF_EACH (use, variable->uses)
+    if (wf_is_asynchronous(use->op->code)) return true;
+  return false;
 }
 
-static bool touches(const wf_facts *facts, const wf_op *op, const wf_object *object) {
-  const wf_object_set touched = op->code >= WF_OP_LOAD ? wf_objects_touched(facts, op) : (wf_object_set){0};
-  return wf_set_has(&touched, object);
+static bool moves_asynchronous(const wf_usage *usage, const uint64_t *offsets) {
+  WF_EACH (variable, usage->variables)
+    if (offsets[variable->object->id] != WF_NOT_POOLED && is_asynchronous(variable)) return true;
+  return false;
 }
 
-// What a thread may have passed since the last barrier. It only ever rises along a path.
-typedef enum passage { NOTHING, USE, USE_THAT_INPUTS_DECIDE } passage;
-
-// Whether inputs can lead from a use of `first` to one of `second` with no barrier between. The samples take
-// every path, but not every combination of paths.
-static bool has_open_path(const wf_facts *facts, const wf_object *first, const wf_object *second) {
-  wf_arena arena = {0};
-  uint8_t *entering = WF_NEW_ARRAY(&arena, uint8_t, facts->program->blocks.count);
-  bool open = false;
-  for (bool changed = true; changed && !open;) {
-    changed = false;
-    WF_EACH (block, facts->program->blocks) {
-      passage state = entering[(*block)->index];
-      WF_EACH (op, (*block)->ops) {
-        const bool decided = wf_control_of(facts, *op) & WF_ON_INPUT;
-        if (state && decided) state = USE_THAT_INPUTS_DECIDE;
-        open |= state == USE_THAT_INPUTS_DECIDE && touches(facts, *op, second);
-        if (is_barrier(*op) && !(*op)->guard) state = NOTHING;
-        if (state != USE_THAT_INPUTS_DECIDE && touches(facts, *op, first))
-          state = decided ? USE_THAT_INPUTS_DECIDE : USE;
-      }
-      WF_EACH (next, (*block)->successors) {
-        changed |= state > entering[(*next)->index];
-        if (state > entering[(*next)->index]) entering[(*next)->index] = (uint8_t)state;
-      }
-    }
-  }
-  wf_arena_free(&arena);
-  return open;
-}
-
-wf_overlap_price wf_price_overlaps(wf_overlap_judge *judge, const wf_arrangement *arrangement) {
+static void replan(wf_overlap_judge *judge, const uint64_t *offsets) {
   wf_survey *survey = judge->plan->survey;
-  const uint64_t *offsets = pool_offsets(judge, arrangement);
-  if (offsets || survey->pool_offsets) {
-    wf_discard_plan(judge->plan);
-    judge->plan = wf_plan_repairs(survey, offsets ? WF_JOB_ALL : judge->jobs, offsets);
-  }
-  if (!offsets) return (wf_overlap_price){.is_safe = true, .is_free = true};
+  if (!offsets && !survey->pool_offsets) return;
+  wf_discard_plan(judge->plan);
+  wf_complete_survey(survey);
+  judge->plan = wf_plan_repairs(survey, offsets ? WF_JOB_ALL : judge->jobs, offsets);
+}
 
-  // A race that packing causes is a miscompile, so the finished plan is run once more.
+// The samples say where barriers should go, and they can veto an overlap. They never permit one.
+static bool mend_overlaps(wf_overlap_judge *judge, const uint64_t *offsets, wf_overlap_price *price) {
+  replan(judge, offsets);
+  wf_survey *survey = judge->plan->survey;
   wf_hazards left;
   if (judge->plan->gave_up || wf_recheck_kernel(survey, survey->arena, &left) != WF_RECHECK_DONE)
-    return (wf_overlap_price){0};
-  WF_EACH (hazard, left.list)
-    if (is_between_variables(hazard))
-      return (wf_overlap_price){.culprits = {hazard->first.object, hazard->second.object}};
-  const wf_usage *usage = judge->usage;
-  for (uint32_t a = 0; a < usage->variables.count; ++a)
-    for (uint32_t b = 0; b < usage->variables.count; ++b) {
-      const wf_object *first = usage->variables.at[a].object, *second = usage->variables.at[b].object;
-      if (wf_share_bytes(usage, arrangement, a, b) && has_open_path(usage->facts, first, second))
-        return (wf_overlap_price){.culprits = {first, second}};
-    }
-  const bool is_safe = judge->plan->left.list.count <= judge->own_hazards;
-  return (wf_overlap_price){is_safe, .is_free = is_safe && count_repairs(judge->plan) <= judge->own_repairs};
+    return false;
+  WF_EACH (hazard, left.list) {
+    if (!is_between_variables(hazard)) continue;
+    *price = (wf_overlap_price){.culprits = {hazard->first.object, hazard->second.object}};
+    return false;
+  }
+  return judge->plan->left.list.count <= judge->own_hazards;
+}
+
+wf_overlap_price wf_price_overlaps(wf_overlap_judge *judge, const wf_arrangement *arrangement, bool may_add) {
+  const uint64_t *offsets = pool_offsets(judge, arrangement);
+  const wf_overlap_price free = {.is_safe = true, .is_free = true};
+  replan(judge, NULL);
+  if (!offsets) return free;
+
+  wf_overlap_price price = {0};
+  const bool is_separated = wf_prove_separation(judge->usage, offsets, price.culprits);
+  if (is_separated && !moves_asynchronous(judge->usage, offsets)) return free;
+  if ((!is_separated && !may_add) || !mend_overlaps(judge, offsets, &price)) return price;
+  price.is_safe = wf_prove_separation(judge->usage, offsets, price.culprits);
+  price.is_free = price.is_safe && count_repairs(judge->plan) <= judge->own_repairs;
+  return price;
 }
 
 void wf_pin_unchecked(wf_usage *usage, const wf_plan *plan) {
@@ -111,29 +94,17 @@ void wf_pin_unchecked(wf_usage *usage, const wf_plan *plan) {
   }
 }
 
-static bool is_seen(const wf_survey *survey, const wf_variable *variable) {
-  if (!survey->samples.count || survey->doubts.count || survey->shape_is_narrowed) return false;
-  if (!wf_set_has(&survey->slice->checked, variable->object)) return false;
+// Which wait ends a copy is a matter of the kernel's protocol, which only a whole run of it shows.
+static bool is_rehearsed(const wf_survey *survey, const wf_variable *variable) {
   WF_EACH (use, variable->uses)
-    if (!survey->coverage.accessed[use->op->id]) return false;
+    if (wf_is_asynchronous(use->op->code) && use->op->variant != WF_QUEUE_COPY &&
+        !wf_is_rehearsed(survey, use->op))
+      return false;
   return true;
 }
 
-static bool is_asynchronous(const wf_variable *variable) {
-  WF_EACH (use, variable->uses)
-    if (wf_is_asynchronous(use->op->code)) return true;
-  return false;
-}
-
-// A barrier neither completes an asynchronous access nor crosses proxies.
-void wf_separate_unseen(const wf_usage *usage, const wf_survey *survey, const wf_conflicts *conflicts) {
-  const wf_variable *variables = usage->variables.at;
-  const size_t count = usage->variables.count;
-  for (size_t a = 0; a < count; ++a) {
-    if (is_seen(survey, &variables[a])) continue;
-    const bool needs_more = is_asynchronous(&variables[a]);
-    for (size_t b = 0; b < count; ++b)
-      if (a != b && (conflicts->unordered[(a * count) + b] || needs_more || is_asynchronous(&variables[b])))
-        wf_keep_apart(usage, conflicts, a, b);
-  }
+void wf_separate_unrehearsed(const wf_usage *usage, const wf_survey *survey, const wf_conflicts *conflicts) {
+  for (size_t a = 0; a < usage->variables.count; ++a)
+    if (!is_rehearsed(survey, &usage->variables.at[a]))
+      for (size_t b = 0; b < usage->variables.count; ++b) wf_keep_apart(usage, conflicts, a, b);
 }

@@ -22,12 +22,12 @@ typedef struct wf_overlap_price {
 
 // `plan` is for the kernel as it was written.
 wf_overlap_judge wf_overlap_judge_for(const wf_usage *usage, wf_plan *plan, unsigned jobs);
-// Replaces the judge's plan, unless neither this arrangement nor the last has an overlap.
-wf_overlap_price wf_price_overlaps(wf_overlap_judge *judge, const wf_arrangement *arrangement);
+// `may_add` allows new barriers. The judge's plan is then the one for this arrangement.
+wf_overlap_price wf_price_overlaps(wf_overlap_judge *judge, const wf_arrangement *arrangement, bool may_add);
 
 // Pins the variables whose accesses do not follow the program's plain reading, or were not checked.
 void wf_pin_unchecked(wf_usage *usage, const wf_plan *plan);
-// The engine sees no hazard at an access that none of its launches made, so only a barrier can free that one.
-void wf_separate_unseen(const wf_usage *usage, const wf_survey *survey, const wf_conflicts *conflicts);
+// A variable with an asynchronous access that no whole run has made shares with no other.
+void wf_separate_unrehearsed(const wf_usage *usage, const wf_survey *survey, const wf_conflicts *conflicts);
 
 #endif

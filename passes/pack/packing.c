@@ -88,7 +88,7 @@ static wf_arrangement pack_to_minimum(packer *p) {
   for (unsigned attempt = 1; attempt <= MAX_ATTEMPTS; ++attempt) {
     const wf_arrangement candidate =
         attempt < MAX_ATTEMPTS ? smallest(p) : arrange(p, p->conflicts.unordered);
-    const wf_overlap_price price = wf_price_overlaps(&p->judge, &candidate);
+    const wf_overlap_price price = wf_price_overlaps(&p->judge, &candidate, true);
     if (price.is_safe) return candidate;
     forbid(p, &candidate, price.culprits);
   }
@@ -102,11 +102,11 @@ static bool pays(const packer *p, const wf_arrangement *candidate) {
 
 static bool is_free(packer *p, const wf_arrangement *candidate) {
   if (!pays(p, candidate)) return false;
-  const wf_overlap_price price = wf_price_overlaps(&p->judge, candidate);
+  const wf_overlap_price price = wf_price_overlaps(&p->judge, candidate, false);
   return price.is_free;
 }
 
-// The engine may find an overlap ordered where no barrier shows it, as when each thread keeps to its own
+// The prover may find an overlap ordered where no barrier shows it, as when each thread keeps to its own
 // bytes.
 static wf_arrangement pack_if_it_pays(packer *p, const wf_arrangement *tightest) {
   if (is_free(p, tightest)) return *tightest;
@@ -187,7 +187,7 @@ static wf_pool pool_of(const packer *p, const wf_arrangement *arrangement) {
   wf_pool pool = {.size = arrangement->bytes, .alignment = arrangement->alignment};
   for (uint32_t i = 0; i < p->usage->variables.count; ++i)
     *wf_map_slot(p->task->results, &pool.offsets, (uintptr_t)p->usage->variables.at[i].object->value) =
-        arrangement->offsets[i];
+        arrangement->offsets[i] + 1;
   return pool;
 }
 
@@ -210,14 +210,14 @@ wf_pool wf_plan_packing(const wf_packing_task *task) {
   wf_pin_unchecked(usage, *task->plan);
   wf_find_lifetimes(usage);
   p.conflicts = wf_find_conflicts(usage);
-  wf_separate_unseen(usage, p.judge.plan->survey, &p.conflicts);
+  wf_separate_unrehearsed(usage, p.judge.plan->survey, &p.conflicts);
 
   const wf_arrangement tightest = usage->obstacle ? p.declared : smallest(&p);
   wf_arrangement chosen = task->may_change && fits(&p, &tightest) ? choose(&p, &tightest) : p.declared;
   const wf_arrangement *least = task->may_change && fits(&p, &tightest) ? &chosen : &tightest;
   if (is_surely_too_big(&p, least)) report_too_big(&p, least);
   if (!fits(&p, &chosen)) chosen = p.declared;
-  if (chosen.bytes == p.declared.bytes) wf_price_overlaps(&p.judge, &p.declared);
+  if (chosen.bytes == p.declared.bytes) wf_price_overlaps(&p.judge, &p.declared, false);
   *task->plan = p.judge.plan;
   report(&p, &chosen, fits(&p, least) ? &tightest : &chosen);
   return chosen.bytes < p.declared.bytes ? pool_of(&p, &chosen) : (wf_pool){0};

@@ -6,7 +6,7 @@
 
 typedef struct wf_pool {
   uint64_t size, alignment;
-  wf_map offsets; // by variable. One that is missing is never accessed, and lies at zero.
+  wf_map offsets; // by variable, plus one. A variable that is missing keeps a place of its own.
 } wf_pool;
 
 #endif

@@ -19,6 +19,7 @@ typedef struct wf_variable {
   bool is_swizzled;   // the hardware mixes bits of its address, up to a period of 1024 bytes
   uint64_t widest;    // the most alignment that its accesses and address arithmetic may rely on
   wf_steps busy;      // where it is accessed, in flight or holds a value that is read later
+  wf_steps in_flight; // after which an asynchronous access may still be going on; null if there is none
 } wf_variable;
 
 typedef WF_VEC(wf_variable) wf_variables;

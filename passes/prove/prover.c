@@ -30,6 +30,7 @@ wf_proof wf_prove(wf_arena *arena, const wf_facts *facts, const wf_claim *claim)
                         .relevance = wf_find_relevance(&scratch, facts, &claim->objects),
                         .values = WF_NEW_ARRAY(&scratch, const wf_form *, facts->program->ops.count),
                         .stale_from = WF_NEVER};
+    if (prover.relevance.reaches_peers) prover.proof.obstacle = "other blocks reach its shared memory";
     wf_walk_program(&prover);
     if (claim->wants_witnesses && !prover.fewer_threads) find_witnesses(&prover);
     wf_arena_free(&scratch);

@@ -11,6 +11,7 @@ typedef struct wf_claim {
   unsigned block[3];
   wf_object_set objects;        // whose accesses are compared
   const uint64_t *pool_offsets; // by object id, or null; see WF_NOT_POOLED
+  bool trusts_subscripts;       // a loaded index stays inside its own dimension of an array
   bool wants_witnesses;
 } wf_claim;
 

@@ -87,6 +87,7 @@ static void start_from(slicer *self, wf_op *op, const wf_object_set *objects) {
   bool is_compared = !(op->flags & WF_PART) && (is_lost || wf_sets_meet(&touched, objects));
   bool orders = is_barrier(op) || op->code == WF_OP_COMMIT || op->code == WF_OP_WAIT;
   bool informs = op->code == WF_OP_ASSUME && !(wf_depends(self->facts, op) & WF_ON_DATA);
+  self->result.reaches_peers |= op->flags & WF_PAIR || (op->args[WF_MBARRIER] && op->args[WF_MASK]);
   if (is_compared || orders || informs || op->code == WF_OP_UNKNOWN || op->code == WF_OP_EXIT) need(self, op);
   for (const wf_loop *loop = op->block->loop; loop; loop = loop->parent) {
     self->result.synchronises[loop->id] |= orders;
@@ -107,7 +108,10 @@ wf_relevance wf_find_relevance(wf_arena *arena, const wf_facts *facts, const wf_
                  .has_block = WF_NEW_ARRAY(arena, bool, program->blocks.count)};
   WF_EACH (block, program->blocks)
     WF_EACH (op, (*block)->ops)
-      if ((*op)->code >= WF_OP_LOAD) start_from(&self, *op, objects);
+      if ((*op)->code >= WF_OP_LOAD)
+        start_from(&self, *op, objects);
+      else if ((*op)->code == WF_OP_MAP_RANK)
+        self.result.reaches_peers |= wf_sets_meet(wf_pointees(facts, *op), objects);
   while (self.work.count) need_operands(&self, self.work.at[--self.work.count]);
   wf_mark_reachable(program, self.result.reaches_barrier, false);
   return self.result;

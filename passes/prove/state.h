@@ -64,6 +64,7 @@ typedef struct wf_relevance {
   bool *synchronises, *writes; // by loop
   wf_object_set written;
   bool writes_anywhere; // through a pointer of unknown origin
+  bool reaches_peers;   // other blocks of a cluster may touch the objects
 } wf_relevance;
 
 typedef struct wf_suspect {

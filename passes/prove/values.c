@@ -120,6 +120,12 @@ static const wf_form *computed_value(wf_prover *prover, const wf_path *path, con
   if (op->is_thread_number) return thread_numbers(prover);
   const wf_form *operands[3] = {0};
   for (unsigned i = 0; i < 3 && op->args[i]; ++i) operands[i] = wf_form_of(prover, path, op->args[i]);
+  bool is_loaded_subscript =
+      op->code == WF_OP_MUL && op->number && wf_depends(prover->facts, op) & WF_ON_DATA;
+  const wf_interval dimension = {0, (int64_t)op->number - 1};
+  if (is_loaded_subscript && prover->claim->trusts_subscripts &&
+      !wf_lies_within(wf_range_of(&prover->domain, &path->context, operands[0]), dimension))
+    operands[0] = in_range(prover, op, dimension.low, dimension.high, wf_form_level(operands[0]));
   return wf_transfer(&prover->domain, &path->context, op, operands, wf_reading_of(prover, op));
 }
 

@@ -13,7 +13,7 @@ static bool involves_others(const wf_slice *slice, const wf_op *op) {
   bool warp_wide = op->code == WF_OP_WAIT && op->variant >= WF_QUEUE_WGMMA;
   return wf_spans_warps(op) || warp_wide || op->code == WF_OP_WARP_BARRIER || wf_is_exchange(op->code) ||
          op->code == WF_OP_MATRIX || op->code == WF_OP_TILE || op->flags & WF_MAY_SYNCHRONISE ||
-         is_spin(slice, op->block);
+         is_spin(slice, op->block) || wf_handshake_of(&slice->handshakes, op) & WF_AWAITS;
 }
 
 static bool *find_kept(const wf_planner *planner, const wf_hazards *hazards) {
@@ -124,50 +124,58 @@ static bool *spread(spreading rule) {
   return marks;
 }
 
-static bool spins_on_global(const wf_planner *planner, const wf_op *op) {
-  return is_spin(planner->slice, op->block) && planner->slice->loops[op->block->loop->id].spins_on_global;
+static unsigned handshake_of(const wf_planner *planner, const wf_op *op) {
+  return wf_handshake_of(&planner->slice->handshakes, op);
 }
 
-static bool signals_globally(const wf_planner *planner, const wf_op *op) {
-  return wf_has_part(planner->slice, op, WF_PART_SIGNALS) && wf_written_pointer(op) &&
-         !wf_may_point_into(planner->facts, wf_written_pointer(op), WF_SPACE_SHARED);
+// A loop that templates leave behind, and that never iterates, holds no handshake.
+static bool is_unrehearsed(const wf_planner *planner, const wf_op *op) {
+  const wf_survey *survey = planner->plan->survey;
+  if (wf_is_rehearsed(survey, op)) return false;
+  // A run that finds its signal at once never takes the rest of the loop.
+  const wf_block *block = is_spin(planner->slice, op->block) ? op->block->loop->header : op->block;
+  if (!survey->has_whole_run) return true;
+  return wf_is_unsampled(survey, block) ||
+         (op->block == block && !op->guard && survey->coverage.blocks[block->index].reached);
 }
 
-static bool is_named_barrier(const wf_op *op) {
-  return op->code == WF_OP_BARRIER && op->args[WF_COUNT] && !(op->flags & WF_INSERTED);
+bool wf_is_unchecked_wait(const wf_planner *planner, const wf_op *op) {
+  unsigned roles = handshake_of(planner, op);
+  return roles & (WF_AWAITS_FLAG | WF_AWAITS_REGISTERS) ||
+         (roles & WF_AWAITS_ARRIVALS && is_unrehearsed(planner, op));
 }
 
 static bool is_wait(const wf_planner *planner, const wf_op *op) {
-  return op->code == WF_OP_MBARRIER_TEST || is_spin(planner->slice, op->block) ||
-         (is_named_barrier(op) && op->variant != WF_BARRIER_ARRIVE);
+  return handshake_of(planner, op) & WF_AWAITS;
 }
-
 static bool is_signal(const wf_planner *planner, const wf_op *op) {
-  return is_named_barrier(op) || op->code == WF_OP_MBARRIER_ARRIVE || op->args[WF_MBARRIER] ||
-         (wf_has_part(planner->slice, op, WF_PART_SIGNALS) && wf_written_pointer(op));
+  return handshake_of(planner, op) & (WF_SETS_FLAG | WF_ARRIVES);
+}
+static bool awaits_registers(const wf_planner *planner, const wf_op *op) {
+  return handshake_of(planner, op) & WF_AWAITS_REGISTERS;
+}
+static bool frees_registers(const wf_planner *planner, const wf_op *op) {
+  return handshake_of(planner, op) & WF_FREES_REGISTERS;
 }
 
-static bool is_unsampled(const wf_planner *planner, const wf_op *op) {
-  // A run that finds its signal at once never takes the rest of the loop.
-  const wf_block *block = is_spin(planner->slice, op->block) ? op->block->loop->header : op->block;
-  return wf_is_unsampled(planner->plan->survey, block);
+static bool is_unchecked_memory_wait(const wf_planner *planner, const wf_op *op) {
+  return handshake_of(planner, op) != WF_AWAITS_REGISTERS && wf_is_unchecked_wait(planner, op);
 }
 
-bool wf_is_unsampled_wait(const wf_planner *planner, const wf_op *op) {
-  return is_unsampled(planner, op) && is_wait(planner, op);
+static bool is_unchecked_signal(const wf_planner *planner, const wf_op *op) {
+  unsigned roles = handshake_of(planner, op);
+  return roles & WF_SETS_FLAG || (roles & WF_ARRIVES && is_unrehearsed(planner, op));
 }
 
-static bool is_unsampled_signal(const wf_planner *planner, const wf_op *op) {
-  return is_unsampled(planner, op) && is_signal(planner, op);
-}
-
-// The check of the repaired program finds a hang on any wait that it runs. It runs neither a wait for another
-// block, whose signal may depend on this block's, nor code that no sample reaches.
+// Only a protocol of mbarriers and named barriers that a sample ran whole is left to the check of the
+// repaired program. For all others, no place between a wait and a signal is safe unless the user's barrier is
+// there too.
 static bool *find_held_signals(const wf_planner *planner) {
   static const struct {
     start_test wait, signal;
-  } UNCHECKED[] = {
-      {spins_on_global, signals_globally}, {wf_is_unsampled_wait, is_signal}, {is_wait, is_unsampled_signal}};
+  } UNCHECKED[] = {{is_unchecked_memory_wait, is_signal},
+                   {is_wait, is_unchecked_signal},
+                   {awaits_registers, frees_registers}};
   bool *held = WF_NEW_ARRAY(planner->arena, bool, planner->program->ops.count);
   for (unsigned i = 0; i < WF_COUNT_OF(UNCHECKED); ++i) {
     const bool *after = spread((spreading){planner, UNCHECKED[i].wait, is_block_barrier, true});
@@ -184,13 +192,16 @@ static bool arrives(const wf_planner *planner, const wf_op *op) {
 
 static bool waits(const wf_op *op) { return op->code == WF_OP_CLUSTER_WAIT; }
 
-// Other blocks may change global memory that this kernel updates atomically at any time.
+// Other blocks may change global memory that this kernel updates atomically, or under a lock, at any time.
 static wf_object_set find_unsettled(const wf_planner *planner) {
   wf_object_set unsettled = planner->racy;
   wf_set_merge(&unsettled, &planner->plan->survey->unchecked);
   WF_EACH (op, planner->program->ops) {
-    if (signals_globally(planner, *op))
-      wf_set_merge(&unsettled, wf_pointees(planner->facts, wf_written_pointer(*op)));
+    const wf_op *target = wf_written_pointer(*op);
+    bool is_handed_over =
+        planner->slice->handshakes.has_flags || wf_has_part(planner->slice, *op, WF_PART_SIGNALS);
+    if (is_handed_over && wf_may_point_into(planner->facts, target, WF_SPACE_GLOBAL))
+      wf_set_merge(&unsettled, wf_pointees(planner->facts, target));
     if ((*op)->code == WF_OP_LOAD && wf_has_part(planner->slice, *op, WF_PART_SIGNALS))
       wf_set_merge(&unsettled, wf_pointees(planner->facts, (*op)->args[WF_ADDRESS]));
   }

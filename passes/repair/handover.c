@@ -21,7 +21,8 @@ static bool may_wait_on_the_way(const wf_planner *planner, const wf_block *block
   WF_EACH (op, block->ops) {
     if (*op == place) break;
     bool meets_lanes = (*op)->code == WF_OP_WARP_BARRIER || wf_is_exchange((*op)->code);
-    if (wf_spans_warps(*op) || (*op)->flags & WF_MAY_SYNCHRONISE || (meets_lanes && !whole_warps))
+    if (wf_spans_warps(*op) || wf_handshake_of(&planner->slice->handshakes, *op) & WF_AWAITS ||
+        (meets_lanes && !whole_warps))
       return true;
   }
   return block->loop && planner->slice->loops[block->loop->id].spins;

@@ -1,11 +1,14 @@
 // Mends hazards in rounds. After each round the launches are run again with the repairs in place: that
 // shows hazards that others hid, repairs that did not help, and any that would hang.
+#include "ir/verifier.h"
 #include "repair/planner.h"
 
 #include "sample/samples.h"
 #include "support/math.h"
 
-enum { MAX_ROUNDS = 40, MAX_ATTEMPTS = 6 };
+#include <assert.h>
+
+enum { MAX_ATTEMPTS = 6, MAX_SPARE_TRIALS = 16 };
 
 wf_job wf_job_of(const wf_hazard *hazard) {
   if (hazard->first.object->space == WF_SPACE_TENSOR) return WF_JOB_TMEM;
@@ -92,9 +95,22 @@ static wf_repair *find_barrier(const wf_planner *planner, const wf_hazard *hazar
   return NULL;
 }
 
-// What a split does for other hazards shows only when it is run, so one is made at a time.
-static bool round_has_split(const wf_planner *planner) {
-  return planner->plan->repairs.count > planner->round_start && WF_LAST(planner->plan->repairs)->splits;
+// What a split does for the hazards that reach into its branch shows only when it is run.
+static bool awaits_split(const wf_planner *planner, const wf_hazard *hazard) {
+  const wf_loop *carrier = hazard->carrier;
+  uint32_t first =
+      carrier ? carrier->header->index : WF_MIN(hazard->from->block->index, hazard->until->block->index);
+  uint32_t last =
+      carrier ? carrier->last->index : WF_MAX(hazard->from->block->index, hazard->until->block->index);
+  for (uint32_t i = planner->round_start; i < planner->plan->repairs.count; ++i) {
+    const wf_repair *repair = planner->plan->repairs.at[i];
+    if (!repair->splits) continue;
+    const wf_block *divider = wf_divider_of(planner->terrain.all, repair->place->block, WF_LEVEL_BLOCK);
+    const wf_block *meeting = divider ? wf_flow_of(&planner->facts->flow, divider)->post_dominator : NULL;
+    if (!meeting || divider->loop || repair->remedy == WF_REMEDY_CLUSTER_BARRIER) return true;
+    if (last > divider->index && first < meeting->index) return true;
+  }
+  return false;
 }
 
 static bool is_exhausted(const campaign *self, const wf_hazard *hazard) {
@@ -106,7 +122,7 @@ static void mend(campaign *self, const wf_hazard *hazard, stage now) {
   wf_repair *repair =
       now <= STAGE_LIVENESS ? find_barrier(planner, hazard, planner->round_start, NULL) : NULL;
   if (!repair) {
-    if (round_has_split(planner) || is_exhausted(self, hazard)) return;
+    if (awaits_split(planner, hazard) || is_exhausted(self, hazard)) return;
     repair = now <= STAGE_LIVENESS ? wf_place_barrier(planner, hazard, &planner->plan->left)
                                    : wf_place_wait_or_fence(planner, hazard);
     if (!repair) return;
@@ -183,6 +199,7 @@ static bool run_round(campaign *self) {
   wf_planner *planner = &self->planner;
   if (!planner->plan->left.list.count || !wf_survey_terrain(planner, &planner->plan->seen)) return false;
   planner->round_start = planner->plan->repairs.count;
+  *planner->warp_proofs = (wf_map){0};
   self->changed = false;
   for (stage now = 0; now < STAGE_NEVER && !self->changed; ++now) mend_stage(self, now);
   if (!self->changed) return false;
@@ -236,14 +253,15 @@ static bool only_guards_refills(const wf_plan *plan, const wf_repair *repair) {
 static void drop_useless(campaign *self) {
   wf_planner *planner = &self->planner;
   wf_map left = pairs_of(planner->arena, &planner->plan->left);
+  unsigned spare_trials = 0;
   WF_EACH (entry, planner->plan->repairs) {
     wf_repair *repair = *entry;
     if (repair->withdrawn || planner->plan->gave_up) continue;
     bool doubled = only_guards_refills(planner->plan, repair);
     if (repair->remedy < WF_REMEDY_WARP_BARRIER && !doubled) continue;
     bool retried = doubled || wf_map_get(&self->attempts, wf_hazard_pair(repair->mends.at)) > 1;
-    if ((helped(repair, &left) && !retried && !repair->splits) || is_relied_on(planner->plan, repair))
-      continue;
+    bool may_be_spare = repair->splits && spare_trials++ < MAX_SPARE_TRIALS;
+    if ((helped(repair, &left) && !retried && !may_be_spare) || is_relied_on(planner->plan, repair)) continue;
     wf_withdraw(planner->program, repair);
     if (!is_no_worse(self)) wf_restore(planner->program, repair);
   }
@@ -275,9 +293,12 @@ static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_object_set 
     if ((*op)->flags & WF_MAY_SYNCHRONISE) WF_PUSH(survey->arena, self.unknowns, *op);
   take_stock(&self, &survey->hazards);
   if (survey->pool_offsets && survey->samples.count) recheck(&self);
-  for (unsigned round = 0; round < MAX_ROUNDS && run_round(&self);) ++round;
+  // Each round uses up an attempt at some hazard, and the step limit bounds them all.
+  while (run_round(&self)) {
+  }
   drop_useless(&self);
   hoist_arrivals(&self);
+  assert(!wf_verify_program(facts->program));
   if (plan->gave_up) {
     wf_discard_plan(plan);
     plan->left = plan->seen;

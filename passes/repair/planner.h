@@ -27,7 +27,7 @@ typedef struct wf_planner {
   wf_map tried;         // places and remedies
   uint32_t round_start; // the first repair that has not been checked yet
   struct wf_barrier_ids *ids;
-  wf_map *warp_proofs; // by pair of accesses
+  wf_map *warp_proofs; // by object, for this round
 } wf_planner;
 
 // deadlock_safety.c
@@ -38,7 +38,7 @@ bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards);
 bool wf_is_safe_to_wait(const wf_planner *planner, const wf_op *place, wf_remedy remedy);
 
 // Whether no sample runs this wait for other threads, so that none would show a barrier hang on it.
-bool wf_is_unsampled_wait(const wf_planner *planner, const wf_op *op);
+bool wf_is_unchecked_wait(const wf_planner *planner, const wf_op *op);
 
 // warps.c
 // Whether the hazard's two threads share a warp in every launch.

@@ -7,7 +7,7 @@ static bool may_hold_up(const wf_planner *planner, const wf_op *op, const wf_op 
       op->flags & WF_INSERTED || (place && op->block == place->block && place->code == WF_OP_CLUSTER_ARRIVE);
   bool waits = op->code == WF_OP_CLUSTER_WAIT || op->code == WF_OP_CLUSTER_ARRIVE ||
                (op->code == WF_OP_BARRIER && !op->args[WF_COUNT]) || op->flags & WF_MAY_SYNCHRONISE;
-  return (waits && !own_barrier) || wf_is_unsampled_wait(planner, op) ||
+  return (waits && !own_barrier) || wf_is_unchecked_wait(planner, op) ||
          (op->block->loop && planner->slice->loops[op->block->loop->id].spins_on_global);
 }
 

@@ -49,8 +49,8 @@ void wf_move_into_pool(wf_arena *arena, LLVMValueRef kernel, const wf_pool *pool
   for (uint32_t i = callees; i < count; ++i) {
     from[i] = reach.variables.at[i - callees];
     uint64_t offset = wf_map_get(&pool->offsets, (uintptr_t)from[i]);
-    to[i] = address_in(array, offset);
-    wf_move_debug_info(from[i], array, (unsigned)offset);
+    to[i] = offset ? address_in(array, offset - 1) : from[i];
+    if (offset) wf_move_debug_info(from[i], array, (unsigned)offset - 1);
   }
   wf_substitute_globals(kernel, from, to, count);
   for (uint32_t i = 0; i < callees; ++i) wf_substitute_globals(to[i], from, to, count);

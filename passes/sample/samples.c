@@ -55,6 +55,10 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
   launch->stops_at_overrun = launch->stops_at_long_loop = launch->wants_whole_loops = false;
   WF_PUSH(survey->arena, survey->samples,
           (wf_sample){launch, purpose, found->list.count != 0, trace->nudges});
+  WF_EACH (moment, trace->moments)
+    if (!trace->cut_handshakes && moment->op->id < survey->slice->facts->count)
+      survey->rehearsed[moment->op->id] = true;
+  survey->has_whole_run |= !trace->cut_handshakes;
   if (trace->rare_agreements && purpose <= WF_PURPOSE_PATHS) survey->lucky = launch;
   WF_EACH (fault, trace->faults)
     if (!launch->forced_blocks) wf_add_survey_fault(survey, &survey->faults, fault->op, fault->text);

@@ -67,6 +67,7 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
   wf_survey *survey = WF_NEW(arena, wf_survey);
   *survey = (wf_survey){
       .arena = arena, .slice = slice, .shape_is_known = slice->facts->program->annotations.block[0] != 0};
+  survey->rehearsed = WF_NEW_ARRAY(arena, bool, slice->facts->count);
   note_unknowns(survey);
   if (!slice->checks_anything) return survey;
   survey->rules = wf_make_rules(arena, slice, strict);
@@ -96,3 +97,5 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
   if (survey->steps >= WF_MAX_STEPS) fail(survey, &(wf_trace){.ending = WF_END_LIMIT});
   return survey;
 }
+
+void wf_complete_survey(wf_survey *survey) { (void)survey; }

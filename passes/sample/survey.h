@@ -33,6 +33,8 @@ typedef struct wf_survey {
   wf_coverage coverage;
   WF_VEC(wf_sample) samples; // the first is the main one
   const wf_launch *lucky;    // the latest in which a few stores may have agreed by accident, or null
+  bool *rehearsed;           // by op id; see wf_is_rehearsed
+  bool has_whole_run;
   uint64_t steps;
   bool broken_assumptions;      // by the main launch; others then may break them too
   const uint64_t *pool_offsets; // see wf_detect_hazards
@@ -52,5 +54,12 @@ enum {
 };
 
 wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict);
+// Adds the samples of shared memory that a proof made needless, since a new layout may give them a use.
+void wf_complete_survey(wf_survey *survey);
+
+// Whether a sample ran this wait, signal or copy, and cut short no loop that holds one.
+static inline bool wf_is_rehearsed(const wf_survey *survey, const wf_op *op) {
+  return survey->rehearsed[op->id];
+}
 
 #endif

@@ -175,7 +175,8 @@ CASE(after_a_ring) {
   out[T] = exchange(after, value);
 }
 
-// bytes: 528
+// Only the roles' protocol, and no proof, says that the last copy has landed by the barrier.
+// bytes: 1040
 CASE(after_producer_and_consumer) {
   __shared__ Mbarrier full, empty;
   __shared__ __align__(16) int tile[THREADS], after[THREADS];

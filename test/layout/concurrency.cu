@@ -19,7 +19,8 @@ CASE(two_roles) {
   out[T] = exchange(after, value);
 }
 
-// bytes: 512
+// No proof follows a named barrier, so a role's own phases do not share.
+// bytes: 768
 CASE(phases_within_a_role) {
   __shared__ int a[64], b[64], other[64];
   out[T] = T < 64 ? role_exchange(b, 1, role_exchange(a, 1, in[T])) : role_exchange(other, 2, in[T]);

@@ -334,7 +334,10 @@ static const wf_form *symbolic(const transfer *self) {
   case WF_OP_UMAX: return extreme(self, WF_AS_UNSIGNED, code == WF_OP_UMIN);
   case WF_OP_SMIN:
   case WF_OP_SMAX: return extreme(self, WF_AS_SIGNED, code == WF_OP_SMIN);
-  case WF_OP_POPCOUNT:
+  case WF_OP_POPCOUNT: {
+    int64_t ceiling = ceiling_of(self, a);
+    return computed(self, (wf_interval){0, ceiling ? __builtin_ctzll((uint64_t)ceiling) : self->op->variant});
+  }
   case WF_OP_CLZ:
   case WF_OP_CTZ: return computed(self, (wf_interval){0, self->op->variant});
   case WF_OP_SELECT: return choose(self, operand(self, 0, WF_AS_UNSIGNED), b, self->in[2]);
