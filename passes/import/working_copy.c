@@ -12,7 +12,7 @@ enum {
   MAX_INSTRUCTIONS = 150000, // of a simplified function; each may cost a run 8 KiB
   MAX_UNSIMPLIFIED = 600000,
   LARGE_FUNCTION = 10000,
-  MAX_WORK = 4000000, // for one kernel: the instructions of large functions, each time they are simplified
+  MAX_WORK = 2000000, // for one kernel: the instructions of large functions, each time they are simplified
   COPY_WORK = 2,      // and more for each that is copied
   MAX_KEPT = 500000,  // from earlier kernels
   MAX_CALL_DEPTH = 400,

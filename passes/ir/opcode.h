@@ -22,7 +22,7 @@
   X(OBJECT)    /* the address of `object` */                                                                 \
   X(ARGUMENT)  /* a scalar that the launch supplies; number identifies it */                                 \
   X(SPECIAL)   /* variant: wf_special */                                                                     \
-  X(ARBITRARY) /* anything, in each thread and each time; a sample takes its operand, if it has one */ \
+  X(ARBITRARY) /* anything, in each thread and each time; a sample takes its operand, if it has one */       \
   X(PHI)                                                                                                     \
   X(MAP_RANK) /* ADDRESS in the block of rank VALUE */                                                       \
   /* Values that lanes exchange, among those of MASK. They order no memory. */                               \
@@ -40,7 +40,7 @@
   X(TILE)   /* wmma: `variant` rows of `number` bytes, COUNT bytes apart */                                  \
   /* Asynchronous accesses; variant: wf_queue. */                                                            \
   X(ASYNC_COPY)      /* COUNT bytes from SOURCE to ADDRESS; may signal MBARRIER in the blocks of MASK */     \
-  X(MMA)             /* of SOURCE and VALUE into tensor ADDRESS, as descriptor COUNT and wf_mma_form say */     \
+  X(MMA)             /* of SOURCE and VALUE into tensor ADDRESS, by descriptor COUNT; see wf_mma_form */     \
   X(TENSOR_MOVE)     /* tcgen05.ld and st: `number` columns of COUNT lanes */                                \
   X(TENSOR_COPY)     /* tcgen05.cp from descriptor SOURCE, and tcgen05.shift: `number` columns */            \
   X(TENSOR_ALLOCATE) /* COUNT columns, storing their address at ADDRESS */                                   \
@@ -51,7 +51,7 @@
   X(WARP_BARRIER)                                                                                            \
   X(CLUSTER_ARRIVE)                                                                                          \
   X(CLUSTER_WAIT)                                                                                            \
-  X(FENCE)  /* variant: wf_fence; number: wf_fence_scope */                                                                       \
+  X(FENCE)  /* variant: wf_fence; number: wf_fence_scope */                                                  \
   X(COMMIT) /* variant: wf_queue */                                                                          \
   X(WAIT)   /* until at most COUNT groups of the queue in variant are pending */                             \
   X(SIGNAL) /* arrives on MBARRIER, in the blocks of MASK, when the queue in variant has drained */          \

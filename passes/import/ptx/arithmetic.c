@@ -137,7 +137,7 @@ static wf_op *expand_rectified(const wf_inputs *in) {
 typedef struct row {
   const char *pattern;    // the first row that matches counts
   const char *qualifiers; // the other words that it knows, apart from types; null for all
-  uint8_t fewest, most;   // operands
+  unsigned fewest, most;  // operands
   wf_expansion *expand;   // null for one operation on the first `fewest` operands
   wf_opcode if_unsigned, if_signed, if_real;
 } row;
