@@ -84,8 +84,7 @@ bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
     if (is_kernel(function)) run_on_kernel(&self, function);
   wf_workshop_close(self.workshop);
   WF_EACH (layout, self.layouts) self.changed |= wf_apply_layout(&self.arena, layout, &self.outcomes);
-  WF_EACH (outcome, self.outcomes)
-    if (!options->print) wf_emit_remarks(&self.arena, outcome);
+  if (!options->print) wf_emit_remarks(&self.arena, &self.outcomes);
   wf_write_reports(&self.arena, module, options, &self.outcomes);
   self.changed |= wf_drop_unwanted_lines(module);
   wf_arena_free(&self.arena);

@@ -5,6 +5,8 @@
 #include "ir/llvm.h"
 #include "observer/host_code.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <llvm-c/DebugInfo.h>
 
 const wf_host_function *wf_source_of_kernel(LLVMValueRef kernel) {
@@ -17,6 +19,35 @@ const char *wf_readable_name(wf_arena *arena, LLVMValueRef global) {
   char *text = wf_demangle(wf_name_of(global));
   const char *name = wf_copy_string(arena, text, strlen(text));
   free(text);
+  return name;
+}
+
+// The last name outside all brackets, before the parameters.
+const char *wf_short_name(wf_arena *arena, const char *symbol) {
+  char *whole = wf_demangle(symbol);
+  const char *begin = whole, *end = whole;
+  unsigned depth = 0;
+  bool starts_name = true;
+  for (const char *at = whole; *at; ++at) {
+    if (!depth && starts_name && wf_starts_with(at, "operator")) {
+      begin = at;
+      end = at + strlen("operator");
+      end += *end == '(' ? 2 : strcspn(end, "(");
+      at = end - 1;
+    } else if (strchr("<([{", *at)) {
+      ++depth;
+    } else if (strchr(">)]}", *at)) {
+      depth -= depth > 0;
+    } else if (!depth &&
+               (isalnum((unsigned char)*at) || strchr("_$~", *at) || (unsigned char)*at > SCHAR_MAX)) {
+      bool is_qualifier = at > whole + 1 && at[-1] == ' ' && at[-2] == ')' && wf_starts_with(at, "const");
+      if (starts_name && !is_qualifier) begin = at;
+      if (begin == at || end == at) end = at + 1;
+    }
+    starts_name = !depth && strchr(": *&", *at);
+  }
+  const char *name = wf_copy_string(arena, begin, (size_t)(end - begin));
+  free(whole);
   return name;
 }
 
@@ -59,7 +90,7 @@ wf_place wf_place_of_function(wf_arena *arena, LLVMValueRef function) {
   return place;
 }
 
-static wf_place place_of_instruction(wf_arena *arena, LLVMValueRef instruction) {
+wf_place wf_place_of_instruction(wf_arena *arena, LLVMValueRef instruction) {
   LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
   wf_place place = location ? place_in(arena, LLVMDILocationGetScope(location)) : (wf_place){0};
   if (!place.file) return place;
@@ -78,14 +109,45 @@ static bool is_in_wrapper(LLVMValueRef instruction) {
          !LLVMIsAStoreInst(instruction);
 }
 
+static bool has_line(LLVMValueRef instruction) {
+  LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+  return location && LLVMDILocationGetLine(location);
+}
+
+static const char *last_part(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+// The user's code is the file being compiled and the kernel's own. Where the kernel is the system's, it is
+// whatever else that calls.
+static bool is_in_library(wf_arena *arena, const wf_program *program, const wf_place *place) {
+  const wf_place *kernel = place;
+  while (kernel->caller) kernel = kernel->caller;
+  size_t length = 0;
+  const char *source = LLVMGetSourceFileName(LLVMGetGlobalParent(program->kernel), &length);
+  if (strcmp(last_part(place->file), last_part(wf_copy_string(arena, source, length))) == 0) return false;
+  if (wf_is_in_system_header(wf_position_of(arena, kernel)))
+    return wf_is_in_system_header(wf_position_of(arena, place));
+  return strcmp(place->file, kernel->file) != 0;
+}
+
 wf_place wf_place_of_op(wf_arena *arena, const wf_program *program, const wf_op *op) {
   wf_origin origin = wf_origin_of(program->workshop, arena, op->tag);
-  for (uint32_t i = 0; i < origin.count; ++i) {
-    if (i + 1 < origin.count && is_in_wrapper(origin.at[i])) continue;
-    wf_place place = place_of_instruction(arena, origin.at[i]);
-    if (place.line) return place;
+  uint32_t innermost = 0;
+  while (innermost + 1 < origin.count &&
+         (is_in_wrapper(origin.at[innermost]) || !has_line(origin.at[innermost])))
+    ++innermost;
+  wf_place result = {0};
+  for (uint32_t i = origin.count; i-- > innermost;) {
+    wf_place place = wf_place_of_instruction(arena, origin.at[i]);
+    if (!place.line) continue;
+    place.function = wf_format(arena, "%s", wf_name_of(wf_function_of(origin.at[i])));
+    place.caller = result.line ? wf_copy(arena, &result, sizeof result) : NULL;
+    place.is_in_library = place.caller && is_in_library(arena, program, &place);
+    result = place;
   }
-  return (wf_place){0};
+  return result;
 }
 
 bool wf_same_statement(const wf_op *a, const wf_op *b) {

@@ -24,6 +24,11 @@ static const struct {
     [WF_RULE_BANK_CONFLICT] = {"bank-conflict", "Lanes of a warp queue for one bank of shared memory."},
 };
 
+const wf_place *wf_users_place(const wf_place *place) {
+  while (place->is_in_library && place->caller) place = place->caller;
+  return place;
+}
+
 static bool has_status(const wf_outcome *outcome, wf_status status) {
   WF_EACH (finding, outcome->findings)
     if (finding->status == status) return true;

@@ -12,6 +12,10 @@ typedef struct wf_place {
   const char *file, *directory;
   unsigned line, column;
   LLVMMetadataRef location; // the DILocation, or null
+  // For an operation's place.
+  const char *function;          // the symbol of the one that holds it
+  const struct wf_place *caller; // the call that leads to that function; null in the kernel
+  bool is_in_library;            // a caller is nearer to what the user wrote
 } wf_place;
 
 typedef enum wf_verdict { WF_CLEAN, WF_REPAIRED, WF_UNSAFE, WF_INCOMPLETE } wf_verdict;
@@ -49,6 +53,24 @@ typedef struct wf_party {
   const char *thread; // "thread 32", "thread (1,2)" or "thread 0 of block 1"; null when there is no such side
 } wf_party;
 
+// In the order in which those at one offset are made.
+typedef enum wf_edit_kind { WF_EDIT_AFTER, WF_EDIT_CLOSE, WF_EDIT_OPEN, WF_EDIT_BEFORE } wf_edit_kind;
+
+// A statement to put before or after another, or a brace to put round a body that has none.
+typedef struct wf_edit {
+  const char *file; // an absolute path
+  unsigned offset, line, column;
+  wf_edit_kind kind;
+  const char *text, *indentation;
+} wf_edit;
+
+// A repair in the source.
+typedef struct wf_fix {
+  const char *summary;
+  WF_VEC(wf_edit) edits; // in the order of each file
+  unsigned width;        // of two fixes at one place, the wider serves for both
+} wf_fix;
+
 typedef struct wf_finding {
   wf_rule rule;
   wf_status status;
@@ -58,6 +80,9 @@ typedef struct wf_finding {
   wf_party first;       // the earlier access
   const char *repair;   // what was inserted, such as "bar.sync 1, 128"; null for nothing
   wf_place repair_place;
+  unsigned block[3];                   // the shape that the threads are numbered in, or zeros
+  const wf_fix *fix;                   // may be null
+  const char *no_fix;                  // why a repair has none, or null
   const struct wf_bank_picture *banks; // for a bank conflict; else null
 } wf_finding;
 
@@ -111,6 +136,9 @@ typedef struct wf_outcome {
 } wf_outcome;
 
 typedef WF_VEC(wf_outcome) wf_outcomes;
+
+// The place itself, or the call that leads to it from the user's own code.
+const wf_place *wf_users_place(const wf_place *place);
 
 // The worst status among the findings: unsafe, then incomplete, then repaired.
 wf_verdict wf_outcome_verdict(const wf_outcome *outcome);

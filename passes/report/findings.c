@@ -2,6 +2,7 @@
 
 #include "import/source.h"
 #include "import/working_copy.h"
+#include "report/fixes.h"
 #include "report/sentences.h"
 #include "rewrite/intrinsics.h"
 #include "support/math.h"
@@ -12,17 +13,19 @@ typedef struct writer {
   const wf_program *program;
   wf_outcome *outcome;
   wf_map said; // pairs of the user's instructions
+  const wf_fixes *fixes;
 } writer;
 
-// An instruction that is inlined or unrolled many times is reported once.
-static bool is_news(writer *self, const wf_hazard *hazard, wf_status status) {
-  uint64_t key = wf_mix2(hazard->lack, status);
+// An instruction that is inlined or unrolled many times is reported once for each repair that it needs.
+static bool is_news(writer *self, const wf_hazard *hazard, wf_status status, const wf_repair *repair) {
+  uint64_t key = wf_mix2(wf_mix2(hazard->lack, status), repair ? (uintptr_t)repair : 0);
   const wf_op *sides[] = {hazard->first.op, hazard->second.op};
   for (unsigned i = 0; i < 2; ++i) {
-    wf_place place = sides[i] ? wf_place_of_op(self->arena, self->program, sides[i]) : (wf_place){0};
+    wf_place place = sides[i] ? wf_place_of_op(self->program->arena, self->program, sides[i]) : (wf_place){0};
     LLVMValueRef instruction =
         sides[i] ? wf_tagged_instruction(self->program->workshop, sides[i]->tag) : NULL;
     key = wf_mix2(key, place.line ? wf_mix2(place.line, strlen(place.file)) : (uintptr_t)instruction);
+    key = wf_mix2(key, wf_users_place(&place)->line);
   }
   return !(*wf_map_slot(self->arena, &self->said, wf_mix2(key, hazard->second.object->id) >> 1))++;
 }
@@ -35,6 +38,15 @@ static const char *spell(wf_arena *arena, const wf_repair *repair) {
              : text;
 }
 
+static void add_fix(const writer *self, const wf_repair *repair, const char *lead, wf_finding *finding) {
+  wf_attach_fix(self->arena, self->fixes, repair, finding);
+  if (finding->fix)
+    finding->message = wf_format(self->arena, "%s%s%s", finding->message, lead, finding->fix->summary);
+  else if (finding->no_fix && wf_is_observing())
+    finding->message =
+        wf_format(self->arena, "%s; no edit is offered, since %s", finding->message, finding->no_fix);
+}
+
 static void add_repair(writer *self, const wf_repair *repair) {
   wf_finding finding = wf_describe_hazard(self->arena, self->program, repair->mends.at);
   finding.status = WF_STATUS_REPAIRED;
@@ -45,6 +57,7 @@ static void add_repair(writer *self, const wf_repair *repair) {
   finding.message = wf_format(self->arena, "%s; %s %s%s", finding.message,
                               repair->remedy == WF_REMEDY_COHERENT_LOAD ? "made it" : "inserted",
                               finding.repair, repair->splits ? " on each path through the branch" : "");
+  add_fix(self, repair, "; in the source, ", &finding);
   WF_PUSH(self->arena, self->outcome->findings, finding);
 }
 
@@ -77,13 +90,17 @@ static void add_hazard(writer *self, const wf_hazard *hazard, const wf_repair *r
   bool certain =
       self_collision ? is_certain_collision(self, hazard) : repair || !(hazard->traits & WF_TRAIT_POSSIBLE);
   wf_status status = certain ? WF_STATUS_UNSAFE : WF_STATUS_INCOMPLETE;
-  if (!is_news(self, hazard, status)) return;
+  if (!is_news(self, hazard, status, repair)) return;
   wf_finding finding = wf_describe_hazard(self->arena, self->program, hazard);
   finding.status = status;
   const char *ending =
       repair ? wf_format(self->arena, "it needs %s", spell(self->arena, repair)) : why_left(hazard, certain);
   finding.message =
       wf_format(self->arena, "%s%s; %s", certain ? "" : "incomplete: ", finding.message, ending);
+  if (repair)
+    add_fix(self, repair, ": ", &finding);
+  else
+    finding.no_fix = ending;
   WF_PUSH(self->arena, self->outcome->findings, finding);
 }
 
@@ -105,7 +122,7 @@ void wf_add_unchecked_finding(wf_arena *arena, const char *reason, wf_outcome *o
 }
 
 void wf_add_findings(wf_arena *arena, const wf_plan *plan, bool only_checks, wf_outcome *outcome) {
-  writer self = {arena, plan, plan->survey->slice->facts->program, outcome, {0}};
+  writer self = {arena, plan, plan->survey->slice->facts->program, outcome, {0}, wf_find_fixes(plan)};
   WF_EACH (entry, plan->repairs) {
     const wf_repair *repair = *entry;
     if (!repair->withdrawn && !only_checks) add_repair(&self, repair);

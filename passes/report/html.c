@@ -1,5 +1,6 @@
 // The HTML report: one page with no script and no link to anything outside it.
 #include "bridge/files.h"
+#include "import/source.h"
 #include "report/bank_picture.h"
 #include "report/excerpt.h"
 #include "report/formats.h"
@@ -48,12 +49,44 @@ static void add_counts(wf_text *page, const wf_report *report) {
   wf_text_markup(page, "</ul>\n");
 }
 
+static void add_calls(wf_text *page, const wf_place *place) {
+  if (place->caller) add_calls(page, place->caller);
+  wf_text_markup(page, "%s<code>%s</code> at %s:%u", place->caller ? " → " : "",
+                 wf_short_name(page->arena, place->function), wf_base_name(place->file), place->line);
+}
+
+static void add_way(wf_text *page, const char *label, const wf_place *place) {
+  if (!place->caller) return;
+  wf_text_markup(page, "<p class=\"quiet\">%s: ", label);
+  add_calls(page, place);
+  wf_text_markup(page, "</p>\n");
+}
+
+// The launches that a verdict covers.
+static void add_coverage(wf_text *page, const wf_outcome *outcome) {
+  static const char *const LEADS[] = {
+      [WF_ASSURANCE_NONE] = "Checked in",
+      [WF_ASSURANCE_SAMPLED] = "Run with sample arguments and data, in",
+      [WF_ASSURANCE_PROVED] = "Proved free of races in shared memory, for all arguments and data, in"};
+  if (!outcome->launches.count) return;
+  wf_text_markup(page, "<p>%s:</p>\n<ul>\n", LEADS[wf_outcome_assurance(outcome)]);
+  WF_EACH (launch, outcome->launches) {
+    wf_text_markup(page, "<li>blocks of %s threads", wf_shape_text(page->arena, launch->block));
+    if (launch->cluster[0] > 1 || launch->cluster[1] > 1 || launch->cluster[2] > 1)
+      wf_text_markup(page, " in clusters of %s", wf_shape_text(page->arena, launch->cluster));
+    wf_text_markup(page, ", %s</li>\n", wf_origin_text(page->arena, launch));
+  }
+  wf_text_markup(page, "</ul>\n");
+}
+
 static void add_finding(wf_text *page, const wf_report *report, wf_sources *sources,
                         const wf_finding *finding) {
   wf_text_markup(page, "<article><h3>");
   add_badge(page, wf_status_name(finding->status));
   wf_text_markup(page, " %s <span class=\"quiet\">%s</span></h3>\n<p>%s</p>\n", wf_rule_name(finding->rule),
                  wf_rule_summary(finding->rule), finding->message);
+  add_way(page, "Earlier access", &finding->first.place);
+  add_way(page, finding->first.place.line ? "Later access" : "Reached through", &finding->second.place);
   wf_add_excerpt(page, report, sources, finding);
   wf_add_bank_picture(page, finding->banks);
   wf_text_markup(page, "</article>\n");
@@ -67,6 +100,8 @@ static void add_summary(wf_text *page, const wf_outcome *outcome) {
   add_badge(page, wf_result_name(wf_result_of(outcome)));
   wf_text_markup(page, "<h2>%s</h2><span class=\"quiet\">%u finding%s", outcome->name, findings,
                  findings == 1 ? "" : "s");
+  const char *assurance = wf_assurance_name(wf_outcome_assurance(outcome));
+  if (assurance) wf_text_markup(page, " · %s", assurance);
   if (footprint->buffers.count) {
     wf_text_markup(page, " · %s", wf_grouped_digits(page->arena, footprint->bytes_before));
     if (footprint->bytes_after != footprint->bytes_before)
@@ -86,6 +121,7 @@ static void add_kernel(wf_text *page, const wf_report *report, wf_sources *sourc
   else
     wf_text_markup(page,
                    "<p class=\"quiet\">Compile with <code>" WF_LINES_FLAG "</code> to see the source.</p>\n");
+  add_coverage(page, outcome);
   WF_EACH (finding, outcome->findings) add_finding(page, report, sources, finding);
   wf_add_picture(page, &outcome->footprint);
   wf_text_markup(page, "</details>\n");

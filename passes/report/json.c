@@ -1,6 +1,8 @@
 // The JSON report. docs/report.schema.json is its contract: within a format version, members are only added.
 #include "bridge/json.h"
+#include "import/source.h"
 #include "report/formats.h"
+#include "support/math.h"
 
 enum { FORMAT_VERSION = 1 };
 
@@ -25,17 +27,58 @@ static void write_place(wf_json *json, const wf_report *report, const wf_place *
   wf_json_end(json, 1);
 }
 
-// An access or a repair: what it is, and where.
-static void write_site(wf_json *json, const wf_report *report, const char *key, const char *label_key,
-                       const char *label, const wf_place *place) {
-  if (!label && !place->line) {
+static void write_calls(wf_json *json, const wf_report *report, const wf_place *place) {
+  if (place->caller) write_calls(json, report, place->caller);
+  if (!place->function) return;
+  wf_json_object(json, NULL);
+  wf_json_string(json, "function", wf_short_name(report->arena, place->function));
+  write_place(json, report, place);
+  wf_json_end(json, 1);
+}
+
+static void write_access(wf_json *json, const wf_report *report, const char *key, const wf_party *party) {
+  if (!party->thread && !party->place.line) {
     write_null(json, key);
     return;
   }
   wf_json_object(json, key);
-  wf_json_string(json, label_key, label);
-  write_place(json, report, place);
+  wf_json_string(json, "thread", party->thread);
+  write_place(json, report, &party->place);
+  wf_json_array(json, "calls");
+  write_calls(json, report, &party->place);
+  wf_json_end(json, 2);
+}
+
+static void write_repair(wf_json *json, const wf_report *report, const wf_finding *finding) {
+  if (!finding->repair) {
+    write_null(json, "repair");
+    return;
+  }
+  wf_json_object(json, "repair");
+  wf_json_string(json, "inserted", finding->repair);
+  write_place(json, report, &finding->repair_place);
   wf_json_end(json, 1);
+}
+
+static void write_fix(wf_json *json, const wf_fix *fix) {
+  if (!fix) {
+    write_null(json, "fix");
+    return;
+  }
+  wf_json_object(json, "fix");
+  wf_json_string(json, "summary", fix->summary);
+  wf_json_array(json, "edits");
+  WF_EACH (edit, fix->edits) {
+    wf_json_object(json, NULL);
+    wf_json_string(json, "file", edit->file);
+    wf_json_number(json, "offset", edit->offset);
+    wf_json_number(json, "line", edit->line);
+    wf_json_number(json, "column", edit->column);
+    wf_json_string(json, "kind", wf_edit_kind_name(edit->kind));
+    wf_json_string(json, "text", edit->text);
+    wf_json_end(json, 1);
+  }
+  wf_json_end(json, 2);
 }
 
 static void write_finding(wf_json *json, const wf_report *report, const wf_finding *finding) {
@@ -44,12 +87,11 @@ static void write_finding(wf_json *json, const wf_report *report, const wf_findi
   wf_json_string(json, "status", wf_status_name(finding->status));
   wf_json_string(json, "message", finding->message);
   wf_json_string(json, "variable", finding->variable);
-  write_site(json, report, "first", "thread", finding->first.thread, &finding->first.place);
-  write_site(json, report, "second", "thread", finding->second.thread, &finding->second.place);
-  if (finding->repair)
-    write_site(json, report, "repair", "inserted", finding->repair, &finding->repair_place);
-  else
-    write_null(json, "repair");
+  write_access(json, report, "first", &finding->first);
+  write_access(json, report, "second", &finding->second);
+  write_repair(json, report, finding);
+  write_fix(json, finding->fix);
+  wf_json_string(json, "no_fix", finding->no_fix);
   wf_json_end(json, 1);
 }
 
@@ -87,6 +129,26 @@ static void write_footprint(wf_json *json, const wf_footprint *footprint) {
   wf_json_end(json, 2);
 }
 
+static void write_shape(wf_json *json, const char *key, const unsigned shape[3]) {
+  wf_json_array(json, key);
+  for (unsigned axis = 0; axis < 3; ++axis) wf_json_number(json, NULL, WF_MAX(shape[axis], 1));
+  wf_json_end(json, 1);
+}
+
+void wf_write_coverage(wf_json *json, const wf_report *report, const wf_outcome *outcome) {
+  wf_json_string(json, "assurance", wf_assurance_name(wf_outcome_assurance(outcome)));
+  wf_json_array(json, "launches");
+  WF_EACH (launch, outcome->launches) {
+    wf_json_object(json, NULL);
+    write_shape(json, "block", launch->block);
+    write_shape(json, "cluster", launch->cluster);
+    wf_json_string(json, "origin", wf_origin_name(launch->origin));
+    write_place(json, report, &launch->place);
+    wf_json_end(json, 1);
+  }
+  wf_json_end(json, 1);
+}
+
 static void write_kernel(wf_json *json, const wf_report *report, const wf_outcome *outcome) {
   wf_json_object(json, NULL);
   wf_json_string(json, "name", outcome->name);
@@ -94,6 +156,7 @@ static void write_kernel(wf_json *json, const wf_report *report, const wf_outcom
   wf_json_string(json, "verdict", wf_result_name(wf_result_of(outcome)));
   wf_json_bool(json, "empty", outcome->is_empty);
   write_place(json, report, &outcome->place);
+  wf_write_coverage(json, report, outcome);
   wf_json_array(json, "findings");
   WF_EACH (finding, outcome->findings) write_finding(json, report, finding);
   wf_json_end(json, 1);

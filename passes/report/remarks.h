@@ -4,6 +4,7 @@
 
 #include "ir/outcome.h"
 
-void wf_emit_remarks(wf_arena *arena, const wf_outcome *outcome);
+// One for each cause, at the user's own line, with notes if the observer is there.
+void wf_emit_remarks(wf_arena *arena, const wf_outcomes *outcomes);
 
 #endif

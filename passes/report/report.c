@@ -39,6 +39,52 @@ const char *wf_layout_mode_name(wf_layout_mode mode) {
   return NAMES[mode];
 }
 
+const char *wf_edit_kind_name(wf_edit_kind kind) {
+  static const char *const NAMES[] = {[WF_EDIT_AFTER] = "after",
+                                      [WF_EDIT_CLOSE] = "close",
+                                      [WF_EDIT_OPEN] = "open",
+                                      [WF_EDIT_BEFORE] = "before"};
+  return NAMES[kind];
+}
+
+// A statement that starts its line gets a line of its own.
+const char *wf_spaced_edit(wf_arena *arena, const wf_edit *edit) {
+  if (edit->kind == WF_EDIT_AFTER || edit->kind == WF_EDIT_CLOSE)
+    return wf_format(arena, "\n%s%s", edit->indentation, edit->text);
+  bool starts_line = edit->column == strlen(edit->indentation) + 1;
+  return wf_format(arena, "%s%s%s", edit->text, starts_line ? "\n" : " ",
+                   starts_line ? edit->indentation : "");
+}
+
+const char *wf_assurance_name(wf_assurance assurance) {
+  if (assurance == WF_ASSURANCE_NONE) return NULL;
+  return assurance == WF_ASSURANCE_PROVED ? "proved" : "sampled";
+}
+
+const char *wf_origin_name(wf_launch_origin origin) {
+  static const char *const NAMES[] = {[WF_ORIGIN_STATED] = "stated",
+                                      [WF_ORIGIN_LAUNCH] = "launch",
+                                      [WF_ORIGIN_BOUNDS] = "bounds",
+                                      [WF_ORIGIN_GUESS] = "guess"};
+  return NAMES[origin];
+}
+
+const char *wf_origin_text(wf_arena *arena, const wf_checked_launch *launch) {
+  switch (launch->origin) {
+  case WF_ORIGIN_STATED: return "as stated";
+  case WF_ORIGIN_BOUNDS: return "from the launch bounds";
+  case WF_ORIGIN_GUESS: return "a guess";
+  case WF_ORIGIN_LAUNCH: break;
+  }
+  if (!launch->place.line) return "from a launch in a system header";
+  return wf_format(arena, "from the launch at %s:%u", wf_base_name(launch->place.file), launch->place.line);
+}
+
+const char *wf_shape_text(wf_arena *arena, const unsigned shape[3]) {
+  if (shape[2] > 1) return wf_format(arena, "%ux%ux%u", shape[0], shape[1], shape[2]);
+  return shape[1] > 1 ? wf_format(arena, "%ux%u", shape[0], shape[1]) : wf_format(arena, "%u", shape[0]);
+}
+
 const wf_place *wf_finding_place(const wf_outcome *outcome, const wf_finding *finding) {
   return finding->second.place.line ? &finding->second.place : &outcome->place;
 }

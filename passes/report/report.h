@@ -28,6 +28,16 @@ unsigned wf_count_results(const wf_report *report, unsigned result);
 const char *wf_status_name(wf_status status);
 const char *wf_mode_name(wf_mode mode);
 const char *wf_layout_mode_name(wf_layout_mode mode);
+const char *wf_edit_kind_name(wf_edit_kind kind);
+// An edit's text with the white space that parts it from its neighbour.
+const char *wf_spaced_edit(wf_arena *arena, const wf_edit *edit);
+// Null for none.
+const char *wf_assurance_name(wf_assurance assurance);
+const char *wf_origin_name(wf_launch_origin origin);
+// Such as "from the launch at scan.cu:40".
+const char *wf_origin_text(wf_arena *arena, const wf_checked_launch *launch);
+// Such as "64" or "16x16".
+const char *wf_shape_text(wf_arena *arena, const unsigned shape[3]);
 
 // Where a finding's message points: its later access, or else its kernel.
 const wf_place *wf_finding_place(const wf_outcome *outcome, const wf_finding *finding);

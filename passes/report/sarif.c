@@ -1,5 +1,6 @@
 // The SARIF 2.1.0 report: one run, with a result for each finding.
 #include "bridge/json.h"
+#include "import/source.h"
 #include "report/formats.h"
 #include "report/text.h"
 
@@ -56,7 +57,7 @@ static void write_location(wf_json *json, const wf_report *report, const wf_outc
                            const wf_finding *finding) {
   wf_json_array(json, "locations");
   wf_json_object(json, NULL);
-  write_physical_location(json, report, wf_finding_place(outcome, finding));
+  write_physical_location(json, report, wf_users_place(wf_finding_place(outcome, finding)));
   wf_json_array(json, "logicalLocations");
   wf_json_object(json, NULL);
   wf_json_string(json, "kind", "function");
@@ -76,6 +77,74 @@ static void write_related_location(wf_json *json, const wf_report *report, unsig
   wf_json_end(json, 1);
 }
 
+static void write_steps(wf_json *json, const wf_report *report, const wf_place *place) {
+  if (place->caller) write_steps(json, report, place->caller);
+  wf_json_object(json, NULL);
+  wf_json_object(json, "location");
+  write_physical_location(json, report, place);
+  write_message(json, report->arena, "message",
+                wf_format(report->arena, "in %s", wf_short_name(report->arena, place->function)));
+  wf_json_end(json, 2);
+}
+
+// The calls that lead to each access, as the flow of its thread.
+static void write_code_flows(wf_json *json, const wf_report *report, const wf_finding *finding) {
+  const wf_party *parties[] = {&finding->first, &finding->second};
+  if (!finding->first.place.caller && !finding->second.place.caller) return;
+  wf_json_array(json, "codeFlows");
+  wf_json_object(json, NULL);
+  wf_json_array(json, "threadFlows");
+  for (size_t i = 0; i < WF_COUNT_OF(parties); ++i) {
+    if (!parties[i]->place.function) continue;
+    wf_json_object(json, NULL);
+    wf_json_string(json, "id", i ? "later access" : "earlier access");
+    wf_json_array(json, "locations");
+    write_steps(json, report, &parties[i]->place);
+    wf_json_end(json, 2);
+  }
+  wf_json_end(json, 3);
+}
+
+static void write_fix(wf_json *json, wf_arena *arena, const wf_fix *fix) {
+  wf_json_array(json, "fixes");
+  wf_json_object(json, NULL);
+  write_message(json, arena, "description", fix->summary);
+  wf_json_array(json, "artifactChanges");
+  WF_EACH (edit, fix->edits) {
+    if (edit == fix->edits.at || strcmp(edit[-1].file, edit->file) != 0) {
+      wf_json_end(json, edit == fix->edits.at ? 0 : 2);
+      wf_json_object(json, NULL);
+      wf_json_object(json, "artifactLocation");
+      wf_json_string(json, "uri", file_uri(arena, edit->file));
+      wf_json_end(json, 1);
+      wf_json_array(json, "replacements");
+    }
+    wf_json_object(json, NULL);
+    wf_json_object(json, "deletedRegion");
+    wf_json_number(json, "byteOffset", edit->offset);
+    wf_json_number(json, "byteLength", 0);
+    wf_json_end(json, 1);
+    wf_json_object(json, "insertedContent");
+    wf_json_string(json, "text", wf_spaced_edit(arena, edit));
+    wf_json_end(json, 2);
+  }
+  wf_json_end(json, 5);
+}
+
+// A clean kernel has no result, so the run lists them all.
+static void write_kernels(wf_json *json, const wf_report *report) {
+  wf_json_array(json, "kernels");
+  WF_EACH (outcome, *report->outcomes) {
+    wf_json_object(json, NULL);
+    wf_json_string(json, "name", outcome->name);
+    wf_json_string(json, "symbol", outcome->symbol);
+    wf_json_string(json, "verdict", wf_result_name(wf_result_of(outcome)));
+    wf_write_coverage(json, report, outcome);
+    wf_json_end(json, 1);
+  }
+  wf_json_end(json, 1);
+}
+
 static void write_result(wf_json *json, const wf_report *report, const wf_outcome *outcome,
                          const wf_finding *finding) {
   wf_json_object(json, NULL);
@@ -91,8 +160,12 @@ static void write_result(wf_json *json, const wf_report *report, const wf_outcom
     write_related_location(json, report, 2, &finding->repair_place, "inserted", finding->repair);
   wf_json_end(json, 1);
 
+  write_code_flows(json, report, finding);
+  if (finding->fix) write_fix(json, report->arena, finding->fix);
+
   wf_json_object(json, "properties");
   wf_json_string(json, "status", wf_status_name(finding->status));
+  wf_json_string(json, "assurance", wf_assurance_name(wf_outcome_assurance(outcome)));
   wf_json_end(json, 2);
 }
 
@@ -131,6 +204,7 @@ const char *wf_report_sarif(const wf_report *report) {
   wf_json_string(json, "architecture", report->architecture);
   for (unsigned result = 0; result < WF_RESULT_COUNT; ++result)
     wf_json_number(json, wf_result_name(result), wf_count_results(report, result));
+  write_kernels(json, report);
   wf_json_end(json, 1);
 
   wf_json_array(json, "results");

@@ -34,7 +34,10 @@ static const char *memory_name(wf_arena *arena, const wf_hazard *hazard) {
              : wf_format(arena, "%s, which shares its place with '%s',", name, hazard->first.object->name);
 }
 
-static const char *position(wf_arena *arena, const wf_place *place) {
+// The earlier access, at the user's line unless the later one is on it too.
+static const char *position(wf_arena *arena, const wf_finding *finding) {
+  const wf_place *place = wf_users_place(&finding->first.place);
+  if (place->location == wf_users_place(&finding->second.place)->location) place = &finding->first.place;
   if (!place->line) return "in another statement";
   const char *slash = strrchr(place->file, '/');
   return wf_format(arena, "at %s:%u", slash ? slash + 1 : place->file, place->line);
@@ -106,7 +109,7 @@ static const char *sentence(wf_arena *arena, const wf_hazard *hazard, const wf_f
     return wf_format(arena, "%s and %s %s different values to %s here", first, second,
                      hazard->traits & WF_TRAIT_POSSIBLE ? "may store" : "store", memory);
   return wf_format(arena, "%s %s %s here %s%s", second, action(hazard), memory,
-                   circumstance(arena, hazard, first, position(arena, &finding->first.place)),
+                   circumstance(arena, hazard, first, position(arena, finding)),
                    hazard->traits & WF_TRAIT_POSSIBLE ? ", for some loaded index" : "");
 }
 
@@ -119,6 +122,7 @@ wf_finding wf_describe_hazard(wf_arena *arena, const wf_program *program, const 
                                   thread_name(arena, hazard->launch, hazard->first.thread)},
                         .second = {wf_place_of_op(arena, program, second),
                                    thread_name(arena, hazard->launch, hazard->second.thread)}};
+  memcpy(finding.block, hazard->launch->block, sizeof finding.block);
   finding.message = sentence(arena, hazard, &finding);
   return finding;
 }

@@ -36,6 +36,7 @@ typedef struct wf_statement {
   wf_boundary begin, end;  // `end` is just past the semicolon or the brace
   bool is_bare_body;       // of a branch or a loop, with no braces
   bool is_block;           // { … }
+  bool lacks_else;         // an `if` with a block and no more
   bool jumps_out;          // by break, continue, return or goto
   bool is_in_system_header;
   bool is_also_host_code; // its function is __host__ __device__

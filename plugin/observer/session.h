@@ -52,6 +52,7 @@ struct Session {
   llvm::DenseMap<const clang::Decl *, bool> DiffersOnHost;
   llvm::DenseMap<const clang::Stmt *, std::vector<const wf_statement *>> Statements; // by function body
   llvm::DenseMap<clang::FileID, std::vector<const clang::FunctionDecl *>> Written;   // functions, by file
+  llvm::StringMap<clang::FileID> FileIDs;
 
   Session(clang::ASTContext &AST, clang::Preprocessor &Source)
       : AST(AST), Text(Conditionals::watch(Source)) {}
@@ -64,7 +65,7 @@ struct Session {
   // Whether an expression rests on a declaration whose text differs on the host.
   bool differsOnHost(const clang::Stmt &Expression);
   // Invalid for a position that is in no file, as after #line.
-  clang::SourceLocation locate(wf_source_position Position) const;
+  clang::SourceLocation locate(wf_source_position Position);
 
   template <class T> T *keep(const T &Value) { return new (Memory.Allocate<T>()) T(Value); }
   const char *keepText(llvm::StringRef Bytes) {

@@ -88,6 +88,8 @@ struct Reader {
     New.parent = Parent;
     New.is_block = isa<CompoundStmt>(Node) && Node.getBeginLoc().isFileID();
     New.is_bare_body = IsBody && !New.is_block;
+    const auto *If = dyn_cast<IfStmt>(&Node);
+    New.lacks_else = If && !If->getElse() && isa<CompoundStmt>(If->getThen()) && If->getEndLoc().isFileID();
     New.jumps_out = jumpsOut(&Node, false, false, Depth);
     New.begin = boundary(Begin, (!isa<AttributedStmt>(Node) && !opensMacro(Node.getBeginLoc())) ||
                                     hasGuardedPragma(Node));
@@ -143,18 +145,21 @@ const FunctionDecl *innermostFunction(Session &Unit, SourceLocation At) {
 
 } // namespace
 
-SourceLocation Session::locate(wf_source_position Position) const {
+SourceLocation Session::locate(wf_source_position Position) {
   if (!Position.line || !Position.file) return {};
   SourceManager &Files = AST.getSourceManager();
-  const OptionalFileEntryRef Entry = Files.getFileManager().getOptionalFileRef(Position.file);
-  const FileID File = Entry ? Files.translateFile(*Entry) : FileID();
+  const auto [Known, IsNew] = FileIDs.try_emplace(Position.file);
+  if (IsNew)
+    if (const OptionalFileEntryRef Entry = Files.getFileManager().getOptionalFileRef(Position.file))
+      Known->second = Files.translateFile(*Entry);
+  const FileID File = Known->second;
   if (File.isInvalid()) return {};
   const SourceLocation At = Files.translateLineCol(File, Position.line, std::max(Position.column, 1U));
   return At.isValid() && Files.getPresumedLineNumber(At) == Position.line ? At : SourceLocation();
 }
 
 bool wf_is_in_system_header(wf_source_position position) {
-  const Session *Unit = Session::current();
+  Session *Unit = Session::current();
   const SourceLocation At = Unit ? Unit->locate(position) : SourceLocation();
   return At.isValid() && Unit->AST.getSourceManager().isInSystemHeader(At);
 }

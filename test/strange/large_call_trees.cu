@@ -2,7 +2,7 @@
 // next kernel. So this takes little memory, and the last kernel is still repaired.
 // UNSUPPORTED: sanitize
 // RUN: prlimit --as=1000000000 %ptx -O0 %plugin -Rpass=warpfence -Rpass-missed=warpfence %s -o %t.ptx 2>&1 | FileCheck %s
-// CHECK-COUNT-40: incomplete: {{.*}} too large once its calls are inlined
+// CHECK: incomplete: {{.*}} too large once its calls are inlined {{.*}} and 39 more
 // CHECK: remark: warpfence: {{.*}}bar.sync
 
 #define TEN(statement) statement statement statement statement statement statement statement statement statement statement
