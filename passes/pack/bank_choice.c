@@ -11,8 +11,10 @@
 #include <assert.h>
 
 enum { LONGEST_PERIOD = 8192, LARGEST_STEP = 64, MAX_PERIODS = 32, MOST_ROWS_IN_A_PERIOD = 8 };
-// What an instruction and the arithmetic of its address cost, in passes.
-static const double ISSUE_COST = 0.125, PADDING_COST = 0.125, SWIZZLE_COST = 0.25;
+// In passes: one access, and one integer instruction, of which an SM does two in the time of a pass.
+// Arithmetic that leaves its loop costs only a register.
+static const double ISSUE_COST = 0.125, ARITHMETIC_COST = 0.5, HOISTED_SHARE = 0.25;
+enum { PADDING_OPS = 2, SWIZZLE_OPS = 3, LIMIT_OPS = 2, DIVISION_OPS = 2 };
 static const wf_bank_map AS_DECLARED = {.kind = WF_BANKS_AS_DECLARED},
                          ALIGNED = {.kind = WF_BANKS_ALIGNED, .period = WF_BANK_LINE_BYTES};
 
@@ -76,13 +78,43 @@ static bool is_declared_stride(const wf_bank_problem *problem, uint32_t bytes) {
   return false;
 }
 
-// Padding a declared row changes only a constant factor of the address.
+static bool is_one_column(const wf_warp_access *access, uint32_t period) {
+  const uint32_t column = access->offsets[__builtin_ctz(access->lanes)] % period;
+  for (unsigned lane = 0; lane < WF_WARP_SIZE; ++lane)
+    if (access->lanes >> lane & 1 && access->offsets[lane] % period != column) return false;
+  return true;
+}
+
+// The instructions that a map adds to one address. A stencil, `row[x + 1]`, `row[x + 2]`, pays them each
+// time, where it had only a constant offset.
+static unsigned added_ops(const wf_bank_problem *problem, const wf_bank_request *request,
+                          const wf_bank_map *map) {
+  if (!map->step || !request->distance) return 0;
+  if (problem->is_typed && is_declared_stride(problem, map->period)) return 0;
+  const bool is_first = request->distance == WF_FIRST_ADDRESS;
+  const bool knows_row = is_declared_stride(problem, map->period) || map->period % WF_BANK_LINE_BYTES == 0;
+  const bool walks_own_row = knows_row && is_one_column(&request->access, map->period);
+  const unsigned division = map->period & (map->period - 1) ? DIVISION_OPS : 0;
+  if (map->kind == WF_BANKS_SWIZZLED) {
+    const uint32_t keys = (wf_swizzled_bits(map) / map->step) + 1;
+    if (!map->periods && request->distance % (keys * map->period) == 0) return 0;
+    const bool keeps_key = walks_own_row && !is_first && request->distance < map->period;
+    return keeps_key ? 1 : SWIZZLE_OPS + (map->periods ? LIMIT_OPS : 0) + division;
+  }
+  if (is_first) return is_declared_stride(problem, map->period) ? 0 : PADDING_OPS + division;
+  return walks_own_row || request->distance % map->period == 0 ? 0 : PADDING_OPS + division;
+}
+
 static double cost_of(const wf_bank_problem *problem, const wf_bank_map *map) {
   const tally total = total_of(problem, map);
-  double each = ISSUE_COST;
-  if (map->kind == WF_BANKS_SWIZZLED) each += SWIZZLE_COST;
-  if (map->kind == WF_BANKS_PADDED && !is_declared_stride(problem, map->period)) each += PADDING_COST;
-  return total.taken + (each * total.instructions);
+  double ops = 0;
+  WF_EACH (request, problem->requests) {
+    // Each grain of a vector that the map breaks up has an address of its own.
+    const uint32_t grains = map->kind == WF_BANKS_SWIZZLED ? request->span / wf_bank_map_grain(map) : 1;
+    const unsigned own = added_ops(problem, request, map) + WF_MAX(grains, 1) - 1;
+    ops += request->weight * own * (request->is_hoisted ? HOISTED_SHARE : 1);
+  }
+  return total.taken + (ISSUE_COST * total.instructions) + (ARITHMETIC_COST * ops);
 }
 
 static const wf_bank_request *most_helped(const wf_bank_problem *problem, const wf_bank_map *map) {
@@ -129,7 +161,8 @@ static void try_period(search *self, uint32_t period) {
   self->tried[self->tried_count++] = period;
   for (uint32_t step = WF_BANK_BYTES; step <= LARGEST_STEP; step *= 2) {
     const wf_bank_map padding = {WF_BANKS_PADDED, period, step, 0},
-                      swizzle = {WF_BANKS_SWIZZLED, period, step, problem->size / period};
+                      swizzle = {WF_BANKS_SWIZZLED, period, step,
+                                 problem->fills_lines ? 0 : problem->size / period};
     if (4 * step <= period && problem->has_room && problem->has_room(problem, &padding))
       consider(self, padding);
     if (problem->may_swizzle && wf_swizzled_bits(&swizzle)) consider(self, swizzle);

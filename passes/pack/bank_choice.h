@@ -13,6 +13,10 @@ typedef struct wf_bank_problem {
   unsigned grain;           // that the map must have
   unsigned alignment;       // that the compiler will know
   bool may_swizzle, may_align;
+  bool is_typed; // the user changes the declaration, which costs no arithmetic
+  // Each starts and ends at a multiple of 128 bytes. A swizzle stays within those, and so does an overrun,
+  // since memory is allocated in them.
+  bool fills_lines;
   // Whether there is room for a padding. Null if there is none.
   bool (*has_room)(const struct wf_bank_problem *problem, const wf_bank_map *padding);
   const void *context;

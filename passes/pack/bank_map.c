@@ -25,7 +25,8 @@ uint32_t wf_mapped_offset(const wf_bank_map *map, uint32_t offset) {
   switch (map->kind) {
   case WF_BANKS_PADDED: return offset + (offset / map->period * map->step);
   case WF_BANKS_SWIZZLED: {
-    const uint32_t key = WF_MIN(offset / map->period, map->periods) ^ map->periods;
+    const uint32_t row = offset / map->period,
+                   key = map->periods ? WF_MIN(row, map->periods) ^ map->periods : row;
     return offset ^ (key * map->step & wf_swizzled_bits(map));
   }
   default: return offset;

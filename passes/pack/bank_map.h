@@ -14,7 +14,8 @@ typedef enum wf_bank_map_kind {
 typedef struct wf_bank_map {
   wf_bank_map_kind kind;
   uint32_t period, step;
-  uint32_t periods; // a swizzle moves only these first ones, so it leaves every overrun where it was
+  // A swizzle moves only so many periods, and leaves the rest and every overrun in place. Zero for no limit.
+  uint32_t periods;
 } wf_bank_map;
 
 // The most bytes, up to a vector, that stay together and aligned.

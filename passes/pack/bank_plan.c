@@ -14,6 +14,7 @@
 #include "pack/capacity.h"
 #include "support/math.h"
 
+#include <assert.h>
 #include <llvm-c/Target.h>
 
 static LLVMTargetDataRef layout_of(LLVMValueRef global) {
@@ -88,11 +89,12 @@ static bool is_used_by_another_kernel(wf_arena *arena, LLVMValueRef variable, LL
 
 static void find_room(wf_arena *scratch, wf_bank_plan *plan, const wf_usage *usage, bool may_grow) {
   const wf_reach reach = wf_reach_of(scratch, plan->kernel);
-  bool has_odd_size = false;
+  bool has_odd_size = false, all_fill_lines = true;
   WF_EACH (global, reach.variables) {
     const uint64_t size = LLVMABISizeOfType(layout_of(*global), LLVMGlobalGetValueType(*global));
     const uint64_t alignment = WF_MAX(LLVMGetAlignment(*global), WF_VECTOR_BYTES);
     plan->static_bytes += wf_align_up(size, WF_VECTOR_BYTES) + alignment - WF_VECTOR_BYTES;
+    all_fill_lines &= size % WF_BANK_LINE_BYTES == 0;
     has_odd_size |= size % WF_VECTOR_BYTES != 0 && reach.variables.count > 1;
   }
   // The backend places a kernel's own variables apart from those of its callees, so inlining may reorder
@@ -101,20 +103,27 @@ static void find_room(wf_arena *scratch, wf_bank_plan *plan, const wf_usage *usa
     plan->obstacle = "the kernel relies on alignment that it does not declare";
   if (may_grow && !relies_on_luck(usage) && !may_have_dynamic_memory(usage->facts->program, &reach))
     plan->room = WF_MAX(free_bytes(usage), plan->static_bytes) - plan->static_bytes;
+  WF_EACH (variable, plan->variables) variable->fills_lines = all_fill_lines;
   WF_EACH (variable, plan->variables)
     variable->may_realign = variable->alignment < WF_VECTOR_BYTES && (plan->room || !has_odd_size) &&
                             !is_used_by_another_kernel(scratch, variable->global, plan->kernel);
 }
 
+static uint64_t offset_in(const wf_pool *pool, const wf_bank_variable *variable) {
+  const uint64_t entry = wf_map_get(&pool->offsets, (uintptr_t)variable->global);
+  assert(entry);
+  return entry - 1;
+}
+
 // A frame is a maximal run of the pool in which each variable overlaps another.
 static void find_frames(const wf_bank_plan *plan, const wf_pool *pool) {
   WF_EACH (variable, plan->variables) {
-    const uint64_t own = wf_map_get(&pool->offsets, (uintptr_t)variable->global);
+    const uint64_t own = offset_in(pool, variable);
     uint64_t begin = own, end = own + variable->size;
     for (bool grew = true; grew;) {
       const uint64_t length = end - begin;
       WF_EACH (other, plan->variables) {
-        const uint64_t offset = wf_map_get(&pool->offsets, (uintptr_t)other->global);
+        const uint64_t offset = offset_in(pool, other);
         if (offset >= end || offset + other->size <= begin) continue;
         begin = WF_MIN(begin, offset);
         end = WF_MAX(end, offset + other->size);
@@ -123,6 +132,7 @@ static void find_frames(const wf_bank_plan *plan, const wf_pool *pool) {
     }
     variable->frame = (uint32_t)begin;
     variable->frame_size = (uint32_t)(end - begin);
+    variable->fills_lines = (begin | end) % WF_BANK_LINE_BYTES == 0;
     variable->start = (uint32_t)(own - begin);
     const uint32_t places = (uint32_t)(begin | own | WF_VECTOR_BYTES);
     variable->alignment = places & -places;
@@ -150,8 +160,10 @@ wf_bank_plan wf_plan_banks(wf_arena *arena, const wf_usage *usage, const wf_kern
 }
 
 wf_bank_problem wf_empty_problem(const wf_bank_plan *plan) {
-  return (wf_bank_problem){
-      .size = UINT32_MAX, .alignment = WF_VECTOR_BYTES, .kernel_passes = plan->kernel_passes};
+  return (wf_bank_problem){.size = UINT32_MAX,
+                           .alignment = WF_VECTOR_BYTES,
+                           .fills_lines = true,
+                           .kernel_passes = plan->kernel_passes};
 }
 
 void wf_add_to_problem(wf_arena *arena, wf_bank_problem *problem, const wf_bank_variable *variable) {
@@ -162,6 +174,7 @@ void wf_add_to_problem(wf_arena *arena, wf_bank_problem *problem, const wf_bank_
   }
   WF_PUSH(arena, problem->strides, variable->row);
   WF_PUSH(arena, problem->strides, variable->element);
+  problem->fills_lines &= variable->fills_lines;
   problem->size = WF_MIN(problem->size, variable->frame_size);
   problem->grain = WF_MAX(problem->grain, variable->traffic.grain);
 }
@@ -177,5 +190,5 @@ uint32_t wf_padded_margin(const wf_bank_plan *plan, const wf_bank_variable *vari
 
 uint32_t wf_padded_size(const wf_bank_plan *plan, const wf_bank_variable *variable, const wf_bank_map *map) {
   const uint32_t reach = wf_mapped_offset(map, variable->size + WF_BANK_LINE_BYTES - 1);
-  return (uint32_t)wf_align_up(reach, WF_VECTOR_BYTES) + (2 * wf_padded_margin(plan, variable, map));
+  return (uint32_t)wf_align_up(reach + (2 * wf_padded_margin(plan, variable, map)), WF_BANK_LINE_BYTES);
 }

@@ -15,6 +15,7 @@ typedef struct wf_bank_variable {
   // Packing overlays it with the other variables that have the same `frame`. Together they span `frame_size`
   // bytes, in which it lies at `start`.
   uint32_t frame, frame_size, start;
+  bool fills_lines; // see wf_bank_problem
   bool may_realign; // to a vector, with no effect on the kernel's size or on another kernel
 } wf_bank_variable;
 

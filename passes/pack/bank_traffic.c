@@ -100,7 +100,8 @@ static bool is_spread_by_inputs(const meter *self, const wf_op *op, unsigned dep
   const unsigned depends = wf_depends(facts, op);
   if (!(depends & WF_ON_THREAD) || !(depends & (WF_ON_ARGUMENT | WF_ON_DATA))) return false;
   if (self->guessed[op->id]) return self->guessed[op->id] == YES;
-  if (wf_is_access(op->code) || depth > MAX_EXPRESSION_DEPTH) return true;
+  const bool is_chosen_by_data = op->code == WF_OP_PHI && depends & WF_ON_DATA;
+  if (wf_is_access(op->code) || is_chosen_by_data || depth > MAX_EXPRESSION_DEPTH) return true;
   self->guessed[op->id] = NO;
   const bool only_shifts = op->code == WF_OP_ADD || op->code == WF_OP_SUB || op->code == WF_OP_XOR;
   bool found = false;
@@ -341,6 +342,22 @@ static double draw(sampler *s, double weight) {
   return (s->drawn - before) * stratum;
 }
 
+static uint32_t distance_of(const meter *self, wf_map *history, const piece *at) {
+  const wf_event *event = at->event;
+  uint64_t key = wf_mix2(pattern_of(event), (uintptr_t)rolled_iteration(self, event));
+  key = wf_mix2(key, event->object->id);
+  if ((*wf_map_slot(self->arena, history, wf_mix2(key, at->origin) >> 1))++) return 0;
+  uint64_t *latest = wf_map_slot(self->arena, history, key >> 1);
+  const uint32_t distance = *latest ? (uint32_t)llabs((int64_t)*latest - 1 - at->origin) : WF_FIRST_ADDRESS;
+  *latest = at->origin + 1ULL;
+  return distance;
+}
+
+static bool is_hoisted(const meter *self, const wf_event *event) {
+  const wf_iteration *rolled = rolled_iteration(self, event);
+  return rolled && self->slice->loops[rolled->loop->id].steady;
+}
+
 static wf_bank_traffic *sample_requests(const meter *self, wf_arena *results) {
   const uint32_t objects = self->program->objects.count;
   wf_bank_traffic *all = WF_NEW_ARRAY(results, wf_bank_traffic, objects);
@@ -348,8 +365,10 @@ static wf_bank_traffic *sample_requests(const meter *self, wf_arena *results) {
   wf_place *places = WF_NEW_ARRAY(self->arena, wf_place, self->program->ops.count);
   WF_EACH (at, self->pieces)
     samplers[at->event->object->id].total += weight_of(self, at->event) * warps_of(at->event);
+  wf_map history = {0};
   WF_EACH (at, self->pieces) {
     const wf_event *event = at->event;
+    const uint32_t distance = distance_of(self, &history, at);
     wf_bank_traffic *traffic = &all[event->object->id];
     traffic->grain = WF_MAX(traffic->grain, grain_of(at));
     traffic->is_misaligned |= !event->samples && !is_aligned(at, at->bytes);
@@ -361,7 +380,8 @@ static wf_bank_traffic *sample_requests(const meter *self, wf_arena *results) {
       wf_place *place = &places[event->op->id];
       if (!place->line) *place = wf_place_of_op(results, self->program, event->op);
       WF_PUSH(results, traffic->requests,
-              (wf_bank_request){access, at->span, at->will_merge, is_guessed(self, event), weight, *place});
+              (wf_bank_request){access, at->span, at->will_merge, is_guessed(self, event),
+                                is_hoisted(self, event), distance, weight, *place});
     }
   }
   return all;

@@ -8,8 +8,10 @@
 #include "pack/bank_passes.h"
 
 enum {
-  WF_MAX_SPLIT_BYTES = 256, // a longer copy or fill is a bulk access
-  // LLVM unrolls most innermost loops up to these sizes, which are before any optimisation.
+  WF_FIRST_ADDRESS = INT32_MAX, // as a distance
+  WF_MAX_SPLIT_BYTES =
+      256, // a longer copy or fill is a bulk access
+           // LLVM unrolls most innermost loops up to these sizes, which are before any optimisation.
   WF_MAX_UNROLLED_TRIPS = 32,
   WF_MAX_UNROLLED_INSTRUCTIONS = 1024,
 };
@@ -20,7 +22,11 @@ typedef struct wf_bank_request {
   uint32_t span;         // the bytes of them all
   bool will_merge;       // the compiler is sure to merge them, given the alignment
   bool is_guessed;       // how the lanes are spread depends on arguments or data that the sample made up
-  double weight;         // how many requests of a run it stands for
+  bool is_hoisted;       // its address is the same in every iteration of its loop
+  // From the address that the same lanes had before in straight-line code, in bytes. Zero if they have had
+  // this one.
+  uint32_t distance;
+  double weight; // how many requests of a run it stands for
   wf_place place;
 } wf_bank_request;
 

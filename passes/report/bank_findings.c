@@ -76,6 +76,7 @@ void wf_advise_padding(wf_arena *arena, const wf_bank_plan *plan, const wf_bank_
   alone.frame_size = alone.size;
   wf_bank_problem problem = wf_empty_problem(plan);
   wf_add_to_problem(arena, &problem, &alone);
+  problem.is_typed = true;
   problem.context = &alone;
   problem.has_room = pads_rows;
   wf_bank_map map = alone.row ? wf_choose_bank_map(&problem) : AS_DECLARED;

@@ -114,6 +114,36 @@ static void add_subscripts(const reader *r, sum *s, LLVMValueRef gep) {
   }
 }
 
+// Each use of threadIdx is a call of its own.
+static bool is_same_number(LLVMValueRef a, LLVMValueRef b) {
+  LLVMValueRef callee = wf_callee_of(a);
+  return a == b || (callee && callee == wf_callee_of(b) &&
+                    wf_starts_with(wf_name_of(callee), "llvm.nvvm.read.ptx.sreg.tid."));
+}
+
+static bool are_quotient_and_remainder(const term *quotient, const term *remainder) {
+  const unsigned first = wf_opcode_of(quotient->value), second = wf_opcode_of(remainder->value);
+  const bool are_a_pair =
+      (first == LLVMSDiv && second == LLVMSRem) || (first == LLVMUDiv && second == LLVMURem);
+  if (!are_a_pair || quotient->is_subscript || remainder->is_subscript || width_of(quotient->value) < 32)
+    return false;
+  LLVMValueRef divisor = LLVMGetOperand(quotient->value, 1);
+  return is_small_constant(divisor) && divisor == LLVMGetOperand(remainder->value, 1) &&
+         is_same_number(LLVMGetOperand(quotient->value, 0), LLVMGetOperand(remainder->value, 0)) &&
+         (uint32_t)quotient->scale == (uint32_t)remainder->scale * low_bits(divisor);
+}
+
+// `tile[i / 16][i % 16]` is word i.
+static void undo_divisions(sum *s) {
+  for (uint32_t i = 0; i < s->terms.count && s->terms.count <= MAX_ROW_TERMS; ++i)
+    WF_EACH (remainder, s->terms) {
+      if (!are_quotient_and_remainder(&s->terms.at[i], remainder)) continue;
+      remainder->value = LLVMGetOperand(remainder->value, 0);
+      s->terms.at[i] = s->terms.at[--s->terms.count];
+      break;
+    }
+}
+
 static LLVMValueRef no_base(const wf_address_builder *self) {
   return LLVMGetUndef(LLVMPointerTypeInContext(LLVMGetModuleContext(self->module), WF_ADDRSPACE_SHARED));
 }
@@ -147,6 +177,7 @@ static sum take_apart(reader *r, LLVMValueRef pointer) {
     if (opcode == LLVMGetElementPtr) add_subscripts(r, &s, pointer);
     if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast) break;
   }
+  undo_divisions(&s);
   const wf_mapped_origin *origin = wf_map_find(&r->self->origins, pointer);
   if (origin) {
     s.base = origin->base;
@@ -279,10 +310,12 @@ static LLVMValueRef advance_by_rows(const wf_address_builder *self, LLVMValueRef
 
 static LLVMValueRef swizzle_key(const wf_address_builder *self, const wf_bank_map *map, LLVMValueRef row) {
   LLVMBuilderRef b = self->builder;
-  LLVMValueRef last = word(self, map->periods);
-  LLVMValueRef inside = LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntULT, row, last, ""), row, last, "");
-  LLVMValueRef key = times(self, LLVMBuildXor(b, inside, last, ""), map->step);
-  return LLVMBuildAnd(b, key, word(self, wf_swizzled_bits(map)), "");
+  if (map->periods) {
+    LLVMValueRef last = word(self, map->periods);
+    LLVMValueRef inside = LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntULT, row, last, ""), row, last, "");
+    row = LLVMBuildXor(b, inside, last, "");
+  }
+  return LLVMBuildAnd(b, times(self, row, map->step), word(self, wf_swizzled_bits(map)), "");
 }
 
 // The offset within a grain is added last, so that neighbours differ by constants and can be merged.

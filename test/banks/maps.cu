@@ -23,7 +23,7 @@ BOUNDED(doubles) { transpose<double, 32, 32>(in, out); }
 // grows
 BOUNDED(halves) { transpose<short, 32, 64>(in, out); }
 
-// CHECK: 'tile' had a 16-way bank conflict; padded every 384 bytes with 4
+// CHECK: 'tile' had a 16-way bank conflict; padded every 192 bytes with 4
 // grows
 BOUNDED(rows_of_48) { transpose<int, 32, 48>(in, out); }
 
@@ -31,7 +31,7 @@ BOUNDED(rows_of_48) { transpose<int, 32, 48>(in, out); }
 // keeps size --block=32
 UNBOUNDED(any_block) { transpose<unsigned, 32, 32>(in, out); }
 
-// CHECK: 'tile' had a 32-way bank conflict; swizzled every 384 bytes in pieces of 4
+// CHECK: 'tile' had a 32-way bank conflict; swizzled every 128 bytes in pieces of 4
 // keeps size --block=32
 UNBOUNDED(any_block_with_rows_of_96) { transpose<unsigned, 32, 96>(in, out); }
 
@@ -107,6 +107,30 @@ BOUNDED(four_each) {
   for (int i = 0; i < 4; ++i) items[i * 32 + T] = in[i * 32 + T];
   __syncthreads();
   out[T] = items[4 * T] + 2 * items[4 * T + 1] + 3 * items[4 * T + 2] + 5 * items[4 * T + 3];
+}
+
+// An overrun whose value is unused stays where it was if the variable ends inside an allocation unit.
+// CHECK: 'halo' had a 32-way bank conflict; swizzled
+// PTX-LABEL: .entry overrun(
+// PTX: min.u32
+// keeps size, not run
+UNBOUNDED(overrun) {
+  __shared__ int halo[1025];
+  if (T >= 32) return;
+  fill_rows(halo, in);
+  const int next = halo[T * 32 + 80];
+  out[T] = T < 29 ? next : 0;
+}
+
+// Each load of a stencil has a constant offset, and a swizzle would cost it more than its 2-way conflict.
+// CHECK: 'rows' has a 2-way bank conflict; giving its rows {{[0-9]+}} elements, not 64, {{.*}} no swizzle helps enough
+// same
+UNBOUNDED(stencil) {
+  __shared__ int rows[2][64];
+  if (T >= 32) return;
+  for (int i = 0; i < 4; ++i) rows[T / 16][T % 16 + 16 * i] = in[32 * i + T];
+  __syncthreads();
+  for (int i = 0; i < 32; ++i) out[T] += rows[T / 16][T % 16 + i] * (i + 1);
 }
 
 // same

@@ -61,15 +61,17 @@ BOUNDED(swapped_buffers) {
 // keeps size --block=32
 UNBOUNDED(chosen_buffer) {
   __shared__ int a[1024], b[1200];
+  if (T >= 32) return;
   fill_rows(a, in);
   fill_rows(b + 176, in + 7);
   const int *first = a, *second = b + 176, *chosen;
-  switch (T % 4) {
+  switch (n % 4) {
   case 0:
   case 2: chosen = first; break;
   default: chosen = second;
   }
   drain(chosen, out);
+  out[T] += (T % 2 ? first : second)[T * 7];
 }
 
 struct View {
@@ -123,8 +125,8 @@ BOUNDED(copies_and_fills) {
   drain(tile, out);
 }
 
-// CHECK: 'state' had a 32-way bank conflict; swizzled
-// keeps size
+// CHECK: 'state' had a 32-way bank conflict; padded
+// grows
 BOUNDED(members_of_a_struct) {
   __shared__ struct {
     char flags[6];

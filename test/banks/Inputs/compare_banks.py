@@ -2,8 +2,8 @@
 
     compare_banks.py FILE.cu PLAIN.ptx REMAPPED.ptx ARCH
 
-The comment before a kernel says `// same` for identical PTX, or `// grows`, `// shrinks` or `// keeps size`.
-It may go on with options for the executor, or with `, not run`.
+The comment before a kernel says `// same` for identical PTX, or `// grows`, `// shrinks`, `// keeps size`
+or `// any`. It may go on with options for the executor, or with `, not run`.
 """
 
 import re
@@ -29,14 +29,16 @@ def body(ptx: str, kernel: str) -> str:
 
 def main(source: str, plain: str, remapped: str, arch: str) -> int:
     before, after = static_bytes(plain, arch), static_bytes(remapped, arch)
-    expectations = re.findall(r"// (same|grows|keeps size|shrinks)(.*)\n\w+\((\w+)", Path(source).read_text())
+    expectations = re.findall(
+        r"// (same|grows|keeps size|shrinks|any)(.*)\n\w+\((\w+)", Path(source).read_text()
+    )
     assert len(expectations) == len(after), "a kernel has no expectation"
     failures = 0
     for expected, options, kernel in expectations:
         found = "grows" if after[kernel] > before[kernel] else "shrinks"
         if after[kernel] == before[kernel]:
             found = "same" if body(plain, kernel) == body(remapped, kernel) else "keeps size"
-        if found != expected:
+        if expected not in (found, "any"):
             print(f"{kernel}: '{found}', not '{expected}'")
             failures += 1
         if found == "same" or options == ", not run":
