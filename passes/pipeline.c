@@ -9,6 +9,7 @@
 #include "import/source.h"
 #include "ir/llvm.h"
 #include "layout.h"
+#include "report/coverage.h"
 #include "report/findings.h"
 #include "report/folder.h"
 #include "report/listing.h"
@@ -63,8 +64,9 @@ static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
   wf_arena arena = {0};
   wf_survey *survey = analyse(self, &arena, &outcome);
   if (survey) {
-    wf_plan *plan = wf_plan_repairs(survey, options->jobs, NULL);
+    wf_plan *plan = wf_plan_and_prove(survey, options->jobs);
     WF_PUSH(&self->arena, self->layouts, wf_plan_layout(&self->arena, &plan, options, &outcome));
+    wf_describe_coverage(&self->arena, plan, &outcome);
     wf_add_findings(&self->arena, plan, options->mode == WF_MODE_CHECK, &outcome);
     if (options->mode == WF_MODE_FIX && !options->print) self->changed |= wf_emit_repairs(plan);
   }

@@ -149,6 +149,9 @@ static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64
     decompose(self, a, term, 0, depth + 1);
   } else if (wf_set_is_empty(wf_pointees(self->facts, op))) { // a pointer that was stored is no index
     range known = guarded_range(self->facts, self->access, op);
+    const wf_op *digit = strip_extensions(op);
+    bool is_remainder = digit->code == WF_OP_UREM || digit->code == WF_OP_SREM;
+    if (is_remainder && is_block_wide(self->facts, digit->args[1])) term.limit = digit->args[1];
     term.value = op;
     term.length = length;
     term.low = known.low;
@@ -195,7 +198,7 @@ wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, con
 
 bool wf_is_input(const wf_facts *facts, const wf_op *op) {
   if (op->code == WF_OP_SPECIAL) return op->variant >= WF_BLOCK_X && op->variant <= WF_GRID_SIZE_Z;
-  if (op->code != WF_OP_LOAD) return op->code == WF_OP_ARGUMENT;
+  if (op->code != WF_OP_LOAD) return op->code == WF_OP_ARGUMENT && !op->is_fixed;
   const wf_op *address = op->args[WF_ADDRESS];
   return !(op->flags & (WF_STRONG | WF_VOLATILE | WF_POINTER)) &&
          !(wf_depends(facts, address) & WF_ON_THREAD) &&

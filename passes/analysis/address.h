@@ -8,6 +8,7 @@
 typedef struct wf_term {
   const wf_op *value;
   const wf_op *factor; // the same in all threads, or null
+  const wf_op *limit;  // the same in all threads, and above the value; or null
   int64_t scale;
   bool is_signed;
   int64_t low, high; // of the value, where the access runs

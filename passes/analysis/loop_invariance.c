@@ -45,8 +45,8 @@ static uint32_t of_control(const analysis *self, const wf_block *block) {
   WF_EACH (branch, wf_flow_of(&facts->flow, block)->controllers) {
     const wf_op *test = wf_terminator(*branch);
     uint32_t own = wf_flow_of(&facts->flow, *branch)->left ? bit_of((*branch)->loop) : 0;
-    bool bounds = wf_depends(facts, test) & WF_ON_ARGUMENT && wf_is_comparison(test->args[WF_VALUE]->code) &&
-                  test->args[WF_VALUE]->code >= WF_OP_ULT;
+    bool bounds = wf_depends(facts, test) & (WF_ON_ARGUMENT | WF_ON_KNOWN) &&
+                  wf_is_comparison(test->args[WF_VALUE]->code) && test->args[WF_VALUE]->code >= WF_OP_ULT;
     bits |= bounds ? 0 : of(self, test) & ~own;
   }
   return bits;

@@ -138,7 +138,7 @@ static void visit_op(analysis *self, const wf_op *op) {
     result.depends |= WF_ON_ARGUMENT;
   switch (op->code) {
   case WF_OP_OBJECT: wf_set_add(&result.objects, op->object); break;
-  case WF_OP_ARGUMENT: result.depends = WF_ON_ARGUMENT; break;
+  case WF_OP_ARGUMENT: result.depends = op->is_fixed ? WF_ON_KNOWN : WF_ON_ARGUMENT; break;
   case WF_OP_SPECIAL: result.depends = (uint8_t)special_depends(op->variant); break;
   case WF_OP_MAP_RANK: result.objects = *wf_pointees(facts, op->args[WF_ADDRESS]); break;
   case WF_OP_SHUFFLE: result.objects = *wf_pointees(facts, op->args[WF_VALUE]); break;
@@ -154,6 +154,7 @@ static void visit_op(analysis *self, const wf_op *op) {
     wf_fact contents = contents_at(facts, op->args[WF_ADDRESS], op->bits);
     result.depends |= contents.depends;
     if (op->bits >= 32 && !(op->flags & WF_REAL)) result.objects = contents.objects;
+    if (op->object) wf_set_add(&result.objects, op->object);
     break;
   }
   default: break;

@@ -11,7 +11,8 @@ typedef enum wf_dependence {
   WF_ON_ARGUMENT = 1 << 3,
   WF_ON_DATA = 1 << 4, // the contents of memory, or the order of atomics
   WF_ON_ITERATION = 1 << 5,
-  WF_ON_RANK = 1 << 6, // the block's place in its cluster
+  WF_ON_RANK = 1 << 6,  // the block's place in its cluster
+  WF_ON_KNOWN = 1 << 7, // an argument that the launches in the file fix, so that no sample chooses it
   WF_ON_INPUT = WF_ON_BLOCK | WF_ON_ARGUMENT | WF_ON_DATA,
 } wf_dependence;
 

@@ -79,6 +79,14 @@ static bool hands_over(const wf_slice *slice, const wf_op *op) {
              : polls_shared || (op->code == WF_OP_STORE && op->flags & WF_RELEASE);
 }
 
+static bool is_geometric_counter(const wf_op *phi) {
+  const wf_op *next = phi->incoming[phi->block->predecessors.count - 1],
+              *test = wf_terminator(phi->block)->args[WF_VALUE];
+  bool scales = next->code >= WF_OP_MUL && next->code <= WF_OP_ASHR && next->args[0] == phi &&
+                wf_is_constant(next->args[1]);
+  return scales && test && (test->args[0] == phi || test->args[1] == phi);
+}
+
 static void classify_loops(wf_slice *slice) {
   const wf_program *program = slice->facts->program;
   WF_EACH (entry, program->ops) {
@@ -96,8 +104,9 @@ static void classify_loops(wf_slice *slice) {
   }
   WF_EACH (loop, program->loops) {
     wf_loop_kind *kind = &slice->loops[(*loop)->id];
+    WF_EACH (phi, (*loop)->header->phis) kind->geometric |= is_geometric_counter(*phi);
     kind->polls &= !kind->spins && !kind->synchronises;
-    kind->open = !kind->spins && slice->facts->exits[(*loop)->id] & WF_ON_INPUT;
+    kind->open = !kind->spins && slice->facts->exits[(*loop)->id] & (WF_ON_INPUT | WF_ON_KNOWN);
     for (const wf_loop *outer = (*loop)->parent; outer; outer = outer->parent)
       slice->loops[outer->id].nests |= kind->open;
   }

@@ -19,6 +19,7 @@ typedef struct wf_loop_kind {
   bool synchronises; // it holds a block barrier or an asynchronous operation
   bool paired;       // it hands over to other threads' loops, so it must run to its true end
   bool open;         // the launch decides how often it runs
+  bool geometric;    // its counter is halved or doubled, so it soon ends
   bool steady;       // every iteration makes the same checked accesses
   bool nests;        // it holds an open loop
 } wf_loop_kind;

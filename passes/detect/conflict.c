@@ -60,6 +60,7 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   if (hazard.queue == WF_QUEUE_NONE && gap->lack == WF_LACK_EDGE) hazard.first.thread = thread_at(first, 0);
   if (hazard.scope == WF_SCOPE_WARP) hazard.traits |= WF_TRAIT_IN_WARP;
   if (a->samples || b->samples) hazard.traits |= WF_TRAIT_POSSIBLE;
+  if (a->samples && b->samples) hazard.traits |= WF_TRAIT_TWO_LOADED;
   if (trace->overflowed) hazard.traits |= WF_TRAIT_OVERFLOWED;
   if (abs(order) > 1) hazard.traits |= WF_TRAIT_DISTANT;
   if (gap->uncommitted) hazard.traits |= WF_TRAIT_UNCOMMITTED;

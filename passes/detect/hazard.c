@@ -42,8 +42,9 @@ static bool is_reversed(const wf_hazard *known, const wf_hazard *hazard) {
 
 void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard) {
   // These hold only if they hold for every pair of threads; the others if they hold for any.
-  static const uint32_t OF_ALL = WF_TRAIT_POSSIBLE | WF_TRAIT_SOURCED | WF_TRAIT_BETWEEN_ARRAYS |
-                                 WF_TRAIT_FORCED | WF_TRAIT_DISTANT | WF_TRAIT_SINGLED_OUT;
+  static const uint32_t OF_ALL = WF_TRAIT_POSSIBLE | WF_TRAIT_TWO_LOADED | WF_TRAIT_GUESSED |
+                                 WF_TRAIT_SOURCED | WF_TRAIT_BETWEEN_ARRAYS | WF_TRAIT_FORCED |
+                                 WF_TRAIT_DISTANT | WF_TRAIT_SINGLED_OUT;
   uint64_t *slot = wf_map_slot(arena, &hazards->index, key_of(hazard));
   if (!*slot) {
     WF_PUSH(arena, hazards->list, *hazard);

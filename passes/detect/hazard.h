@@ -35,6 +35,8 @@ typedef enum wf_trait {
   WF_TRAIT_OVERFLOWED = 1 << 15,  // its launch's sizes are too large for the kernel's arithmetic
   WF_TRAIT_TWO_ARRAYS = 1 << 16,  // carved from dynamic memory
   WF_TRAIT_SINGLED_OUT = 1 << 17, // the higher of the two threads makes its access alone
+  WF_TRAIT_TWO_LOADED = 1 << 18,  // both indices were loaded
+  WF_TRAIT_GUESSED = 1 << 19,     // the block's shape is a guess, and a block of one warp does not have it
 } wf_trait;
 
 typedef struct wf_hazard {

@@ -3,6 +3,8 @@
 #include "import/lower.h"
 
 #include "bridge/ir.h"
+#include "import/known_launches.h"
+#include "import/loaded_pointers.h"
 #include "import/thread_numbering.h"
 #include "import/translator.h"
 #include "ir/llvm.h"
@@ -259,8 +261,10 @@ static void translate(lowering *self) {
   wf_build_leaf(&translator->builder, WF_OP_BRANCH, 0);
   number_ops(program);
   wf_mark_thread_numbers(program);
+  wf_add_loaded_objects(program);
   wf_add_stack_objects(translator);
   wf_place_shared_objects(&program->objects);
+  wf_adopt_known_launches(program);
 }
 
 wf_program *wf_lower_kernel(wf_arena *arena, wf_workshop *workshop, LLVMValueRef kernel,

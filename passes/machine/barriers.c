@@ -67,6 +67,7 @@ static barrier *arrive(wf_machine *m, const wf_op *op, uint32_t thread) {
   if (!b->first)
     *b = (barrier){.first = op, .expected = (uint32_t)wf_get_or(m, op->args[WF_COUNT], thread, 0)};
   m->trace->nudges += !belong_together(b->first, op);
+  m->trace->mispairs |= b->first != op && !b->expected && !((b->first->flags | op->flags) & WF_INSERTED);
   b->arrived[warp] |= lane;
   wf_release_thread(m, &b->released, thread);
   if (op->variant == WF_BARRIER_ARRIVE) return b;

@@ -9,6 +9,7 @@ enum {
   TRIPS_PLAIN = 6,
   TRIPS_SYNCHRONISING = 12,
   TRIPS_PAIRED = 24,
+  TRIPS_GEOMETRIC = 32,
   TRIPS_FIXED_SYNCHRONISING = 72,
   TRIPS_FIXED = 4100,
   TRIPS_HURRIED = 3,
@@ -17,7 +18,7 @@ enum {
   HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
 };
 
-static uint32_t max_trips(const wf_scheduler *self, const wf_iteration *iteration) {
+static uint32_t usual_trips(const wf_scheduler *self, const wf_iteration *iteration) {
   const wf_loop *loop = iteration->loop;
   const wf_loop_kind *kind = wf_kind_of(self, loop);
   if (kind->polls && !kind->paired && iteration->idle < TRIPS_IDLE &&
@@ -34,11 +35,18 @@ static uint32_t max_trips(const wf_scheduler *self, const wf_iteration *iteratio
   if (steps > 8ULL * HURRY_STEPS || steps - (kind->open ? 0 : iteration->start) > HURRY_STEPS)
     return TRIPS_HURRIED;
   if (!kind->open) return kind->synchronises ? TRIPS_FIXED_SYNCHRONISING : TRIPS_FIXED;
+  if (kind->geometric) return TRIPS_GEOMETRIC;
   unsigned patience = self->m.launch->patience;
   // A small launch is there to reach the last iteration, which often differs from the others.
   bool small = self->m.launch->style == WF_STYLE_SMALL;
   if (kind->nests && !(small && kind->synchronises && !loop->parent)) return patience * TRIPS_OUTER;
   return patience * (kind->synchronises || small ? TRIPS_SYNCHRONISING : TRIPS_PLAIN);
+}
+
+static uint32_t max_trips(const wf_scheduler *self, const wf_iteration *iteration) {
+  const uint32_t *least = self->m.launch->least_trips, usual = usual_trips(self, iteration);
+  return least && self->m.trace->steps < 8ULL * HURRY_STEPS ? WF_MAX(usual, least[iteration->loop->id])
+                                                            : usual;
 }
 
 static void enter(wf_scheduler *self, const wf_group *from, wf_threads threads, const wf_block *to) {
@@ -121,6 +129,9 @@ static void split(wf_scheduler *self, const wf_group *g, const wf_op *condition)
     if (arm && count >= WF_MAX(g->threads.count / 4, 4)) arm->is_popular = true;
     if (skip && !count) wf_make_wish(m, skip, condition, g->threads, i);
     if (arm && !count) wf_make_wish(m, arm, condition, g->threads, i);
+    bool would_repeat = g->iteration && g->iteration->count <= 1 && exit_successor(g->block) == (int)!i;
+    if (arm && arm->reached && !count && would_repeat)
+      wf_make_wish(m, &m->coverage->repeats[g->block->loop->id], condition, g->threads, i);
     wf_threads taken = count == g->threads.count || !count ? g->threads : wf_new_threads(m, count);
     if (!taken.count)
       WF_EACH_THREAD (thread, g->threads)
@@ -135,6 +146,11 @@ static bool all_take(const wf_machine *m, const wf_group *g, const wf_op *condit
   return true;
 }
 
+static bool is_held_in_loop(const wf_machine *m, const wf_group *g, const wf_op *branch, int out) {
+  if (out < 0 || g->block->loop != m->launch->repeated || g->block->successors.count != 2) return false;
+  return wf_depends(m->facts, branch) & WF_ON_DATA && g->iteration->count <= wf_is_header(g->block);
+}
+
 void wf_take_branch(wf_scheduler *self, const wf_group *g, const wf_op *op) {
   wf_machine *m = &self->m;
   const wf_op *condition = op->args[WF_VALUE];
@@ -145,6 +161,8 @@ void wf_take_branch(wf_scheduler *self, const wf_group *g, const wf_op *op) {
     if (!wf_kind_of(self, g->block->loop)->spins && !all_take(m, g, condition, out))
       cut_loop(self, g, condition);
     enter(self, g, g->threads, g->block->successors.at[out]);
+  } else if (is_held_in_loop(m, g, op, out)) {
+    enter(self, g, g->threads, g->block->successors.at[!out]);
   } else {
     if (out >= 0 && !g->iteration->count)
       self->first_gaps[g->block->loop->id] = gap_of(m, condition, g->threads.at[0]);

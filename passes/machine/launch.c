@@ -16,6 +16,7 @@ uint64_t wf_special_value(const wf_launch *launch, wf_special special, unsigned 
   case WF_BLOCK_SIZE_X: return launch->block[axis];
   case WF_BLOCK_X: return wf_coordinate(launch->blocks, block, axis);
   case WF_GRID_SIZE_X:
+    if (wf_known_grid(launch, axis)) return wf_known_grid(launch, axis);
     return (uint64_t)launch->blocks[axis] * (axis || is_whole_grid(launch) ? 1 : GRID_CLUSTERS);
   case WF_RANK_X: return launch->clustered ? wf_coordinate(launch->blocks, block, axis) : 0;
   case WF_CLUSTER_SIZE_X: return launch->clustered ? launch->blocks[axis] : 1;
@@ -58,6 +59,13 @@ wf_launch wf_with_setting(wf_arena *arena, const wf_launch *launch, const wf_op 
   memset(&copy.settings, 0, sizeof copy.settings);
   WF_EACH (setting, launch->settings)
     if (setting->op != op) WF_PUSH(arena, copy.settings, *setting);
+  // No sample leaves a grid that the source states.
+  bool is_of_grid = op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_X && op->variant <= WF_GRID_SIZE_Z;
+  unsigned extent = is_of_grid ? wf_known_grid(launch, op->variant % 3) : 0;
+  if (extent)
+    value = op->variant >= WF_GRID_SIZE_X
+                ? extent
+                : WF_MIN(value, extent - WF_MIN(extent, launch->blocks[op->variant % 3]));
   WF_PUSH(arena, copy.settings, (wf_setting){op, value & wf_low_mask(op->bits)});
   return copy;
 }

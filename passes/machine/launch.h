@@ -2,6 +2,7 @@
 #ifndef WF_MACHINE_LAUNCH_H
 #define WF_MACHINE_LAUNCH_H
 
+#include "ir/outcome.h"
 #include "ir/program.h"
 
 enum { WF_FORCED_ALONE = 1 };
@@ -20,8 +21,10 @@ typedef struct wf_setting {
 
 typedef struct wf_launch {
   unsigned block[3];
-  unsigned blocks[3]; // how many run together
-  bool clustered;     // whether those are one cluster
+  unsigned blocks[3];           // how many run together
+  bool clustered;               // whether those are one cluster
+  wf_launch_origin origin;      // of the block's shape
+  const wf_known_launch *known; // or null
   wf_style style;
   uint64_t scale;     // the value of the inputs in the large style, and the least in the small one
   bool powers_of_two; // small inputs are too
@@ -32,12 +35,21 @@ typedef struct wf_launch {
   // By block index, and may be null: zero unless the block runs only because a comparison is forced. Blocks
   // that many threads could really run together share a number above WF_FORCED_ALONE.
   const uint32_t *forced_blocks;
-  bool skips_moving_global; // global addresses that depend on arguments are not recorded
-  bool records_nothing;     // it is run only to see that it ends
-  bool stops_at_overrun;    // the shape is still a guess
-  bool wants_whole_loops;   // no loop with a barrier may be cut short, or the inputs are too large
-  bool stops_at_long_loop;  // the inputs are still too large
+  const uint32_t *least_trips; // by loop id, for a launch that is aimed at a pair of accesses; else null
+  const wf_loop *repeated;     // goes round once more, whatever the data says; or null
+  bool skips_shared;           // it is proved free of races
+  bool skips_moving_global;    // global addresses that depend on arguments are not recorded
+  bool records_nothing;        // it is run only to see that it ends
+  bool stops_at_overrun;       // the shape is still a guess
+  bool wants_whole_loops;      // no loop with a barrier may be cut short, or the inputs are too large
+  bool stops_at_long_loop;     // the inputs are still too large
 } wf_launch;
+
+static inline bool wf_has_known_shape(const wf_launch *launch) { return launch->origin <= WF_ORIGIN_LAUNCH; }
+// The grid's extent, or zero if a sample may choose it.
+static inline unsigned wf_known_grid(const wf_launch *launch, unsigned axis) {
+  return launch->known ? launch->known->grid[axis] : 0;
+}
 
 // Each block's thread ids start at a multiple of this, so that no warp or warpgroup spans two blocks.
 static inline unsigned wf_block_stride(const wf_launch *launch) {

@@ -9,6 +9,8 @@ static wf_spread add_terms(wf_machine *m, const wf_address_form *form, uint32_t 
     uint8_t raw = trust == WF_TRUST_NONE ? WF_RAW_VARYING : wf_raw(m, loaded->value);
     wf_term term = *loaded;
     term.scale = (int64_t)((uint64_t)term.scale * wf_get_or(m, term.factor, thread, 1));
+    int64_t limit = term.limit ? wf_signed(wf_get(m, term.limit, thread), term.limit->bits) : 0;
+    if (limit > term.low) term.high = WF_MIN(term.high, limit - 1);
     if (raw && (term.scale <= 0 || term.scale > WF_MAX_ACCESS_BYTES) && form->loaded.count > 1)
       return (wf_spread){0};
     bool block_wide = trust != WF_TRUST_SHARED && raw && !(wf_depends(m->facts, term.value) & WF_ON_THREAD);

@@ -47,6 +47,7 @@ static uint64_t read_value(wf_machine *m, const wf_op *op, uint64_t address, uin
                ? 0
                : ((global_word *)slot_at(m, &m->global_words, key_of(at, address), sizeof(global_word)))
                      ->value;
+  if (op->object) return op->object->base;
   if (op->flags & WF_POINTER) return WF_FOREIGN_POINTER | (wf_mix(address) & UINT32_MAX) << 8;
   bool private = at.object && at.object->space == WF_SPACE_PRIVATE;
   bool varies = private || m->registers[op->args[WF_ADDRESS]->id].varies;

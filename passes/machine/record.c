@@ -101,7 +101,10 @@ static void open_event(recording *self, wf_location at, uint64_t bytes, uint32_t
     event.array_moves = wf_depends(m->facts, array) & (WF_ON_ARGUMENT | WF_ON_DATA);
   }
   WF_PUSH(m->arena, m->trace->events, event);
-  if (m->coverage && self->op->id < m->facts->count) m->coverage->accessed[self->op->id] = true;
+  if (!m->coverage || self->op->id >= m->facts->count) return;
+  m->coverage->accessed[self->op->id] = true;
+  for (const wf_iteration *at = m->moment.iteration; at; at = at->outer)
+    m->coverage->repeats[at->loop->id].reached |= at->count > 0;
 }
 
 static void close_event(const recording *self) {
@@ -156,6 +159,7 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
 
 static bool is_worth_recording(const wf_machine *m, const wf_object *object, const wf_op *pointer) {
   bool moves = object->space == WF_SPACE_GLOBAL && wf_depends(m->facts, pointer) & WF_ON_ARGUMENT;
+  if (object->space == WF_SPACE_SHARED && m->launch->skips_shared) return false;
   return wf_set_has(&m->slice->checked, object) && !(moves && m->launch->skips_moving_global);
 }
 

@@ -19,6 +19,7 @@ typedef struct wf_goal {
 typedef struct wf_coverage {
   wf_goal *blocks;    // by block index
   wf_goal *skips;     // by loop id: leaving the loop at once
+  wf_goal *repeats;   // by loop id: an access in a second iteration
   wf_goal **choices;  // by op id: for a select that arguments decide, each of its two ways; else null
   wf_goal assumption; // meeting the one that ended the run
   bool *accessed;     // by op id: some thread's access was in bounds

@@ -152,6 +152,7 @@ typedef struct wf_trace {
   uint64_t long_trips;       // an estimate of that loop's length, or zero
   uint32_t long_limit;       // where it was cut
   uint32_t nudges;           // waits that were ended by force
+  bool mispairs;             // threads met at a barrier of the block from two of the user's instructions
   bool broken_assumptions;
   bool overflowed;          // a product of sizes did not fit 32 bits
   uint32_t first_double;    // the first thread of a warp that repeats an earlier warp's stores, or zero

@@ -1,6 +1,7 @@
 // Registers and pure operations. A value that all threads share is kept and computed once.
 #include "machine/machine.h"
 
+#include "import/known_launches.h"
 #include "ir/compute.h"
 
 static uint64_t *lanes_to_write(wf_machine *m, const wf_op *op, wf_threads threads) {
@@ -136,6 +137,11 @@ static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) 
 }
 
 uint64_t wf_input_value(const wf_machine *m, const wf_op *input, uint64_t key) {
+  if (input->is_fixed) {
+    const wf_known_argument *known = wf_known_argument_of(m->program, m->launch->known, input);
+    return (known->kind == WF_ARGUMENT_BLOCK_SIZE ? m->launch->block[known->value] : known->value) &
+           wf_low_mask(input->bits);
+  }
   const wf_setting *setting = wf_find_setting(m->launch, input);
   return setting ? setting->value : wf_default_input(m->launch, input, key);
 }

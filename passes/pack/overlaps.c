@@ -1,6 +1,7 @@
 #include "pack/overlaps.h"
 
 #include "pack/separation.h"
+#include "sample/aim.h"
 #include "sample/samples.h"
 
 static uint32_t count_repairs(const wf_plan *plan) {
@@ -49,8 +50,11 @@ static void replan(wf_overlap_judge *judge, const uint64_t *offsets) {
   wf_survey *survey = judge->plan->survey;
   if (!offsets && !survey->pool_offsets) return;
   wf_discard_plan(judge->plan);
+  survey->pool_offsets = NULL;
   wf_complete_survey(survey);
+  const bool is_proved = judge->plan->is_proved;
   judge->plan = wf_plan_repairs(survey, offsets ? WF_JOB_ALL : judge->jobs, offsets);
+  judge->plan->is_proved = is_proved && (survey->is_proved || wf_take_aim(survey, 0).is_proved);
 }
 
 // The samples say where barriers should go, and they can veto an overlap. They never permit one.

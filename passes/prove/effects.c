@@ -129,12 +129,11 @@ static const wf_form *with_rows(wf_prover *prover, const wf_path *path, const wf
                       wf_fresh_unknown(&prover->domain, (wf_unknown){.range = {0, op->variant - 1}}));
 }
 
-static const wf_form *common_value(wf_prover *prover, const wf_path *path, const wf_op *op) {
+static const wf_form *stored_value(wf_prover *prover, const wf_op *op) {
+  if (op->code != WF_OP_STORE || op->flags & WF_WHOLE) return NULL;
   const wf_op *value = op->args[WF_VALUE];
-  bool is_aligned = op->number <= sizeof(uint64_t) && !(op->flags & WF_WHOLE);
-  if (op->code != WF_OP_STORE || !is_aligned || wf_depends(prover->facts, value) & WF_ON_THREAD) return NULL;
-  const wf_form *form = wf_form_of(prover, path, value);
-  return form->base.lanes ? NULL : form;
+  bool is_followed = prover->relevance.follows_values || !(wf_depends(prover->facts, value) & WF_ON_THREAD);
+  return is_followed ? prover->values[value->id] : NULL;
 }
 
 static void step_pointer(wf_prover *prover, wf_path *path, const wf_op *op, const wf_op *pointer,
@@ -177,7 +176,7 @@ static void step_access(wf_prover *prover, wf_path *path, const wf_op *op) {
   }
   if (read) step_pointer(prover, path, op, read, access);
   access.writes = true;
-  access.value = written ? common_value(prover, path, op) : NULL;
+  access.value = stored_value(prover, op);
   if (written) step_pointer(prover, path, op, written, access);
 }
 

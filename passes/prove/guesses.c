@@ -3,12 +3,14 @@
 #include "prove/guesses.h"
 
 enum { STEPS, STAYS_BOUNDED, ANYTHING };
-enum { MAX_CHAIN = 4 };
+enum { MAX_CHAIN = 6, WIDEST_MODULUS = 48 };
 
 static const int64_t MAX_ROUNDS = 1LL << 40;
 
 static bool adds_to(const wf_op *value, const wf_op *phi, unsigned depth) {
   if (value == phi) return true;
+  if (depth < MAX_CHAIN && (value->code == WF_OP_ZEXT || value->code == WF_OP_SEXT))
+    return adds_to(value->args[0], phi, depth + 1);
   if (depth == MAX_CHAIN || (value->code != WF_OP_ADD && value->code != WF_OP_SUB)) return false;
   return adds_to(value->args[0], phi, depth + 1) ||
          (value->code == WF_OP_ADD && adds_to(value->args[1], phi, depth + 1));
@@ -23,7 +25,8 @@ static bool may_cycle(const wf_op *phi, const wf_form *value) {
   if (!value || is_counter(phi)) return false;
   WF_EACH (summand, value->sum)
     if (summand->unknown->kind == WF_UNKNOWN_CHOICE ||
-        (summand->unknown->op && summand->unknown->op->block->loop))
+        (summand->unknown->kind != WF_UNKNOWN_ITERATION && summand->unknown->op &&
+         summand->unknown->op->block->loop))
       return false;
   return true;
 }
@@ -47,12 +50,20 @@ typedef struct guesser {
   uint32_t floor, period;
 } guesser;
 
+// Without what a wrap took off, which the phi's own width hides.
+static const wf_form *unwrapped(wf_domain *domain, const wf_op *phi, const wf_form *form) {
+  if (!form || phi->bits > WIDEST_MODULUS) return form;
+  const wf_terms rest = wf_sum_modulo(&form->sum, 1LL << phi->bits);
+  return rest.count == form->sum.count ? form : wf_make_form(domain, form->base, &rest);
+}
+
 // What a round adds to the phi, or null if that is not the same in every round.
 static const wf_form *step_of(const guesser *self, const wf_op *phi, const wf_form *first,
                               const wf_form *second) {
   wf_domain *domain = &self->prover->domain;
   if (self->period > 1 && !is_counter(phi)) return wf_constant_form(domain, 0);
-  const wf_form *step = wf_scale_form(domain, wf_add_forms(domain, second, -1, first), self->period);
+  const wf_form *step =
+      wf_scale_form(domain, unwrapped(domain, phi, wf_add_forms(domain, second, -1, first)), self->period);
   if (!step || wf_sum_born(&step->sum) >= self->floor) return NULL;
   return is_counter(phi) || wf_same_form(first, second) ? step : NULL;
 }
@@ -92,8 +103,11 @@ wf_round wf_guess_round(wf_prover *prover, wf_guess *guesses, const wf_loop *loo
   const wf_ops *phis = &loop->header->phis;
   wf_round round = {loop, WF_NEW_ARRAY(prover->domain.arena, const wf_form *, phis->count),
                     WF_NEW_ARRAY(prover->domain.arena, const wf_form *, phis->count)};
-  wf_unknown counter = {
-      .kind = WF_UNKNOWN_ITERATION, .level = WF_LEVEL_BLOCK, .range = {0, MAX_ROUNDS}, .number = period};
+  wf_unknown counter = {.kind = WF_UNKNOWN_ITERATION,
+                        .level = WF_LEVEL_BLOCK,
+                        .range = {0, MAX_ROUNDS},
+                        .number = period,
+                        .op = wf_terminator(loop->header)};
   const guesser self = {prover, &entry->context, wf_fresh_unknown(&prover->domain, counter), floor, period};
   for (uint32_t i = 0; i < phis->count; ++i)
     if (entry->phis[i])
@@ -104,13 +118,17 @@ wf_round wf_guess_round(wf_prover *prover, wf_guess *guesses, const wf_loop *loo
 
 static bool check_step(wf_prover *prover, wf_guess *guess, const wf_round *round, const wf_path *back,
                        uint32_t i) {
-  if (!wf_same_form(back->phis[i], round->next[i])) {
+  const wf_op *phi = round->loop->header->phis.at[i];
+  const wf_form *error =
+      unwrapped(&prover->domain, phi, wf_add_forms(&prover->domain, back->phis[i], -1, round->next[i]));
+  if (!wf_same_form(error, &(wf_form){0})) {
     guess->shape = STAYS_BOUNDED;
     return false;
   }
   wf_reading promised = round->phis[i]->exact;
-  if (!promised || wf_is_exact(&prover->domain, &back->context, back->phis[i],
-                               round->loop->header->phis.at[i]->bits, promised))
+  if (!promised) return true;
+  if (wf_same_form(back->phis[i], round->next[i]) &&
+      wf_is_exact(&prover->domain, &back->context, back->phis[i], phi->bits, promised))
     return true;
   guess->may_wrap = true;
   return false;

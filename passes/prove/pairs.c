@@ -5,7 +5,7 @@
 //   if (t < h) s[t] against s[u + h]           t - h is negative, and u is not
 #include "prove/state.h"
 
-enum { MAX_MODULI = 5 };
+enum { MAX_MODULI = 5, MAX_SIGNATURE_NODES = 24 };
 
 typedef enum meeting { NEVER, IN_WARP, ACROSS_WARPS } meeting;
 
@@ -202,17 +202,58 @@ static bool may_share_bytes(const wf_prover *prover, const wf_access *a, const w
   return a->reach.low <= b->reach.high + shift && b->reach.low + shift <= a->reach.high;
 }
 
-// Aligned stores of one size either coincide or miss.
-static bool agree(const wf_access *a, const wf_access *b) {
-  if (!wf_same_form(a->value, b->value) || a->bytes != b->bytes) return false;
-  WF_EACH (summand, a->value->sum)
+// Equal for two threads' values only if they are equal. Zero if that cannot be told.
+static uint64_t signature_of(const wf_access *const sides[2], const wf_form *form, uint32_t thread,
+                             unsigned *budget) {
+  uint64_t key = wf_mix((uint64_t)wf_lane(form->base, thread) + 1);
+  WF_EACH (summand, form->sum) {
+    const wf_unknown *unknown = summand->unknown;
+    uint64_t own = unknown->id;
+    if (!wf_cancels(unknown, sides[0], sides[1])) {
+      if (!unknown->operands[0] || unknown->kind == WF_UNKNOWN_CHOICE || !*budget) return 0;
+      --*budget;
+      own = wf_function_key(unknown);
+      for (unsigned i = 0; i < WF_COUNT_OF(unknown->operands) && unknown->operands[i]; ++i) {
+        uint64_t operand = signature_of(sides, unknown->operands[i], thread, budget);
+        if (!operand) return 0;
+        own = wf_mix2(own, operand);
+      }
+    }
+    key += wf_mix2(own, (uint64_t)summand->scale);
+  }
+  return key | 1;
+}
+
+// Aligned stores of one size either coincide or miss, and those that coincide do no harm if their values
+// agree.
+static bool stores_agree(wf_prover *prover, const wf_access *a, const wf_access *b) {
+  const wf_access *const sides[2] = {a, b};
+  if (!a->value || !b->value || a->bytes != b->bytes || a->object != b->object) return false;
+  if (wf_same_form(a->value, b->value) && wf_form_level(a->value) >= WF_LEVEL_BLOCK)
+    return signature_of(sides, a->value, 0, &(unsigned){0}) != 0;
+  if (!prover->relevance.follows_values || !wf_same_sum(&a->offset->sum, &b->offset->sum)) return false;
+  WF_EACH (summand, a->offset->sum)
     if (!wf_cancels(summand->unknown, a, b)) return false;
-  return true;
+
+  wf_arena arena = {0};
+  wf_map by_offset = {0};
+  bool agree = true;
+  for (unsigned which = 0; which < 2; ++which)
+    WF_EACH_MEMBER (t, &sides[which]->context.threads) {
+      uint64_t signature =
+          agree ? signature_of(sides, sides[which]->value, t, &(unsigned){MAX_SIGNATURE_NODES}) : 0;
+      uint64_t *known =
+          wf_map_slot(&arena, &by_offset, (uint64_t)wf_lane(sides[which]->offset->base, t) << 1);
+      agree = signature && (!*known || *known == signature);
+      *known = signature;
+    }
+  prover->domain.steps += 16ULL * prover->domain.threads;
+  wf_arena_free(&arena);
+  return agree;
 }
 
 static bool can_conflict(const wf_access *a, const wf_access *b) {
-  if (!a->writes && !b->writes) return false;
-  return a->object != b->object || !((a->is_atomic && b->is_atomic) || agree(a, b));
+  return (a->writes || b->writes) && !(a->object == b->object && a->is_atomic && b->is_atomic);
 }
 
 static void leave_open(wf_prover *prover, const wf_pending *first, const wf_access *second, meeting found) {
@@ -256,5 +297,5 @@ void wf_compare_accesses(wf_prover *prover, const wf_pending *first, const wf_ac
                            first->flight != 0,
                            .is_whole = true};
   meeting found = remembered_meeting(&self);
-  if (found != NEVER) leave_open(prover, first, second, found);
+  if (found != NEVER && !stores_agree(prover, a, second)) leave_open(prover, first, second, found);
 }

@@ -19,24 +19,35 @@ static void find_witnesses(wf_prover *prover) {
   }
 }
 
+static bool are_only_stores_open(const wf_proof *proof) {
+  WF_EACH (pair, proof->open)
+    if (pair->first->code != WF_OP_STORE || pair->second->code != WF_OP_STORE) return false;
+  return proof->open.count && !proof->obstacle;
+}
+
 wf_proof wf_prove(wf_arena *arena, const wf_facts *facts, const wf_claim *claim) {
   uint32_t threads = claim->block[0] ? wf_volume(claim->block) : wf_max_threads(facts->program);
+  bool follows_values = false;
   for (uint64_t steps = 0;;) {
     wf_arena scratch = {0};
     wf_prover prover = {.domain = {.arena = &scratch, .threads = threads, .steps = steps},
                         .results = arena,
                         .facts = facts,
                         .claim = claim,
-                        .relevance = wf_find_relevance(&scratch, facts, &claim->objects),
+                        .relevance = wf_find_relevance(&scratch, facts, &claim->objects, follows_values),
                         .values = WF_NEW_ARRAY(&scratch, const wf_form *, facts->program->ops.count),
                         .stale_from = WF_NEVER};
     if (prover.relevance.reaches_peers) prover.proof.obstacle = "other blocks reach its shared memory";
     wf_walk_program(&prover);
-    if (claim->wants_witnesses && !prover.fewer_threads) find_witnesses(&prover);
+    // What is stored is worked out only if nothing else stands in the way.
+    bool wants_values = !follows_values && !claim->pool_offsets && are_only_stores_open(&prover.proof);
+    bool is_final = !prover.fewer_threads && !wants_values;
+    if (is_final && claim->wants_witnesses) find_witnesses(&prover);
     wf_arena_free(&scratch);
     steps = prover.proof.steps = prover.domain.steps;
-    if (!prover.fewer_threads) return prover.proof;
-    threads = prover.fewer_threads;
+    if (is_final) return prover.proof;
+    if (prover.fewer_threads) threads = prover.fewer_threads;
+    follows_values |= wants_values;
   }
 }
 

@@ -20,10 +20,15 @@ typedef struct wf_input_choice {
   uint64_t value;
 } wf_input_choice;
 
+typedef struct wf_loop_run {
+  const wf_loop *loop;
+  uint64_t trips;
+} wf_loop_run;
+
 // Inputs under which an open pair seems to meet.
 typedef struct wf_witness {
   WF_VEC(wf_input_choice) inputs;
-  uint64_t iterations; // the most that a loop must have run by then
+  WF_VEC(wf_loop_run) runs; // how far loops must have run by then
 } wf_witness;
 
 typedef struct wf_open_pair {

@@ -53,10 +53,11 @@ static void use(slicer *self, const wf_op *user, wf_op *value, const wf_block *w
       WF_PUSH(self->arena, self->result.live_outs[loop->id], value);
 }
 
-// What a store writes matters only if all threads may write the same.
+// What a store writes matters only where two stores meet.
 static bool is_ignored(const slicer *self, const wf_op *op, unsigned role) {
   if (role != WF_VALUE || !wf_is_access(op->code)) return false;
-  return op->code != WF_OP_STORE || wf_depends(self->facts, op->args[role]) & WF_ON_THREAD;
+  return op->code != WF_OP_STORE ||
+         (!self->result.follows_values && wf_depends(self->facts, op->args[role]) & WF_ON_THREAD);
 }
 
 static void need_operands(slicer *self, const wf_op *op) {
@@ -95,11 +96,13 @@ static void start_from(slicer *self, wf_op *op, const wf_object_set *objects) {
   }
 }
 
-wf_relevance wf_find_relevance(wf_arena *arena, const wf_facts *facts, const wf_object_set *objects) {
+wf_relevance wf_find_relevance(wf_arena *arena, const wf_facts *facts, const wf_object_set *objects,
+                               bool follows_values) {
   const wf_program *program = facts->program;
   slicer self = {.arena = arena,
                  .facts = facts,
-                 .result = {.needed = WF_NEW_ARRAY(arena, bool, program->ops.count),
+                 .result = {.follows_values = follows_values,
+                            .needed = WF_NEW_ARRAY(arena, bool, program->ops.count),
                             .readings = WF_NEW_ARRAY(arena, uint8_t, program->ops.count),
                             .reaches_barrier = WF_NEW_ARRAY(arena, bool, program->blocks.count),
                             .live_outs = WF_NEW_ARRAY(arena, wf_ops, program->loops.count),

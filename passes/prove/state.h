@@ -16,7 +16,7 @@ typedef struct wf_access {
   int64_t bytes;
   wf_interval reach; // the bytes of the object that any thread may touch
   wf_context context;
-  const wf_form *value; // that every thread stores, or null
+  const wf_form *value; // that is stored, or null
   bool writes, is_atomic;
   bool is_collective; // any lane of the warp may touch the bytes
   // Unknowns born from here on stand for any iteration of a loop, and so cancel against nothing.
@@ -64,6 +64,7 @@ typedef struct wf_relevance {
   bool *synchronises, *writes; // by loop
   wf_object_set written;
   bool writes_anywhere; // through a pointer of unknown origin
+  bool follows_values;  // of all stores, and not only of those that every thread makes alike
   bool reaches_peers;   // other blocks of a cluster may touch the objects
 } wf_relevance;
 
@@ -93,7 +94,8 @@ typedef struct wf_prover {
 } wf_prover;
 
 // relevance.c
-wf_relevance wf_find_relevance(wf_arena *arena, const wf_facts *facts, const wf_object_set *objects);
+wf_relevance wf_find_relevance(wf_arena *arena, const wf_facts *facts, const wf_object_set *objects,
+                               bool follows_values);
 
 // values.c
 // Returns the context in which the kernel starts.

@@ -32,6 +32,7 @@ typedef struct search {
   uint32_t threads[2];
   variable variables[MAX_VARIABLES];
   uint32_t count, evaluations;
+  uint64_t ways; // a bit for each choice in an address: the side of it to aim for
 } search;
 
 static bool is_input(const search *self, const wf_unknown *unknown) {
@@ -119,6 +120,11 @@ static double side_cost(search *self, unsigned side) {
   const wf_access *access = self->sides[side];
   double offset = offset_of(self, side), last = (double)access->reach.high + 1 - (double)access->bytes;
   double outside = WF_MAX((double)access->reach.low - offset, 0) + WF_MAX(offset - last, 0);
+  WF_EACH (summand, access->offset->sum) {
+    const wf_unknown *choice = summand->unknown;
+    if (choice->kind == WF_UNKNOWN_CHOICE && self->ways)
+      outside += violation(self, choice->contexts[self->ways >> choice->id % 64 & 1]->constraints, side, 0);
+  }
   return outside + violation(self, access->context.constraints, side, 0);
 }
 
@@ -181,6 +187,7 @@ static uint32_t pick_thread(const search *self, unsigned side, uint64_t random) 
 
 // Small values first, then powers of two.
 static void restart(search *self, unsigned attempt) {
+  self->ways = attempt % 3 ? wf_mix(attempt / 3 + 1) ^ (attempt % 3 - 1) * UINT64_MAX : 0;
   for (unsigned side = 0; side < 2; ++side)
     self->threads[side] =
         pick_thread(self, side, attempt ? wf_mix2(attempt, side) : self->prover->domain.threads / 2);
@@ -201,7 +208,8 @@ static const wf_witness *record(const search *self) {
     if (is_input(self, at->unknown))
       WF_PUSH(arena, witness->inputs, (wf_input_choice){at->unknown->op, (uint64_t)at->value});
     if (at->unknown->kind == WF_UNKNOWN_ITERATION)
-      witness->iterations = WF_MAX(witness->iterations, (uint64_t)((at->value + 2) * at->unknown->number));
+      WF_PUSH(arena, witness->runs,
+              (wf_loop_run){at->unknown->op->block->loop, (uint64_t)(at->value * at->unknown->number) + 2});
   }
   return witness;
 }

@@ -3,12 +3,13 @@
 #include "ir/verifier.h"
 #include "repair/planner.h"
 
+#include "sample/aim.h"
 #include "sample/samples.h"
 #include "support/math.h"
 
 #include <assert.h>
 
-enum { MAX_ATTEMPTS = 6, MAX_SPARE_TRIALS = 16 };
+enum { MAX_ATTEMPTS = 6, MAX_SPARE_TRIALS = 16, MAX_PLANS = 4 };
 
 wf_job wf_job_of(const wf_hazard *hazard) {
   if (hazard->first.object->space == WF_SPACE_TENSOR) return WF_JOB_TMEM;
@@ -21,6 +22,10 @@ typedef enum stage { STAGE_BARRIERS, STAGE_LIVENESS, STAGE_WAITS, STAGE_FENCES, 
 
 static stage stage_of(const wf_hazard *hazard) {
   if (hazard->traits & WF_TRAIT_SELF || hazard->scope == WF_SCOPE_GRID) return STAGE_NEVER;
+  // The caller keeps global accesses apart, so a guess at its launch is no reason for an edit.
+  const wf_object *object = hazard->first.object;
+  if (hazard->traits & WF_TRAIT_GUESSED && object->space == WF_SPACE_GLOBAL && !object->scratch)
+    return STAGE_NEVER;
   switch (hazard->lack) {
   case WF_LACK_EDGE: return STAGE_BARRIERS;
   case WF_LACK_START:
@@ -324,5 +329,24 @@ wf_plan *wf_plan_repairs(wf_survey *survey, unsigned jobs, const uint64_t *pool_
         if (!(hazard->traits & WF_TRAIT_SELF)) wf_set_add(&still, hazard->first.object);
     if (!plan->repairs.count || plan->gave_up || !wf_set_merge(&racy, &still)) return plan;
     wf_discard_plan(plan);
+  }
+}
+
+// One hazard can hide another's inputs from the search, so the repaired program is aimed at in its turn.
+wf_plan *wf_plan_and_prove(wf_survey *survey, unsigned jobs) {
+  for (unsigned tries = 1;; ++tries) {
+    wf_plan *plan = wf_plan_repairs(survey, jobs, NULL);
+    plan->is_proved = survey->is_proved;
+    if (!plan->repairs.count || plan->gave_up || survey->is_proved) return plan;
+    const wf_aim aim = wf_take_aim(survey, 0);
+    plan->is_proved = aim.is_proved;
+    WF_VEC(wf_launch) telling = {0};
+    WF_EACH (launch, aim.launches)
+      if (tries < MAX_PLANS && wf_shows_new_hazard(survey, *launch, &plan->left))
+        WF_PUSH(survey->arena, telling, *launch);
+    if (!telling.count) return plan;
+    wf_discard_plan(plan);
+    WF_EACH (launch, telling) wf_add_sample(survey, *launch, WF_PURPOSE_PATHS);
+    wf_test_guesses(survey);
   }
 }

@@ -31,11 +31,14 @@ typedef struct wf_plan {
   WF_VEC(wf_repair *) repairs;
   wf_hazards seen; // all that the kernel as written has, some of which others hid at first
   wf_hazards left;
-  bool gave_up; // at the step limit; there are no repairs
+  bool is_proved; // no race is left in shared memory, in the survey's shapes
+  bool gave_up;   // at the step limit; there are no repairs
 } wf_plan;
 
 // Leaves the repairs in the program. `pool_offsets` is as for wf_detect_hazards.
 wf_plan *wf_plan_repairs(wf_survey *survey, unsigned jobs, const uint64_t *pool_offsets);
+// The same with no pool. It adds the samples that the repaired program turns out to need.
+wf_plan *wf_plan_and_prove(wf_survey *survey, unsigned jobs);
 // Takes them out again, so that another plan can be made.
 void wf_discard_plan(wf_plan *plan);
 

@@ -47,6 +47,15 @@ static void add_fix(const writer *self, const wf_repair *repair, const char *lea
         wf_format(self->arena, "%s; no edit is offered, since %s", finding->message, finding->no_fix);
 }
 
+// Empty unless the finding rests on a guess at the block.
+static const char *guess_of(wf_arena *arena, const wf_hazard *hazard) {
+  const unsigned *block = hazard->launch->block;
+  if (!(hazard->traits & WF_TRAIT_GUESSED)) return "";
+  return wf_format(arena,
+                   " (the block of %ux%ux%u is a guess: state it with WARPFENCE_BLOCK or __launch_bounds__)",
+                   block[0], block[1], block[2]);
+}
+
 static void add_repair(writer *self, const wf_repair *repair) {
   wf_finding finding = wf_describe_hazard(self->arena, self->program, repair->mends.at);
   finding.status = WF_STATUS_REPAIRED;
@@ -57,6 +66,7 @@ static void add_repair(writer *self, const wf_repair *repair) {
   finding.message = wf_format(self->arena, "%s; %s %s%s", finding.message,
                               repair->remedy == WF_REMEDY_COHERENT_LOAD ? "made it" : "inserted",
                               finding.repair, repair->splits ? " on each path through the branch" : "");
+  finding.message = wf_format(self->arena, "%s%s", finding.message, guess_of(self->arena, repair->mends.at));
   add_fix(self, repair, "; in the source, ", &finding);
   WF_PUSH(self->arena, self->outcome->findings, finding);
 }
@@ -69,7 +79,7 @@ static bool is_certain_collision(const writer *self, const wf_hazard *hazard) {
   if (control & WF_ON_DATA) return false;
   if (hazard->traits & WF_TRAIT_POSSIBLE) return hazard->traits & WF_TRAIT_CROWDED;
   if (address & (WF_ON_DATA | WF_ON_ARGUMENT)) return false;
-  return hazard->scope != WF_SCOPE_BLOCK || self->plan->survey->shape_is_known;
+  return hazard->scope != WF_SCOPE_BLOCK || hazard->launch->origin != WF_ORIGIN_GUESS;
 }
 
 static const char *why_left(const wf_hazard *hazard, bool certain) {
@@ -80,6 +90,8 @@ static const char *why_left(const wf_hazard *hazard, bool certain) {
   if (hazard->lack == WF_LACK_SIGNAL)
     return hazard->queue == WF_QUEUE_TENSOR_MMA ? "it needs tcgen05.commit and a wait on its mbarrier"
                                                 : "it needs a wait on its mbarrier";
+  if (hazard->traits & WF_TRAIT_GUESSED && hazard->first.object->space == WF_SPACE_GLOBAL)
+    return "global memory is not repaired on a guess";
   return hazard->lack == WF_LACK_EDGE || hazard->lack >= WF_LACK_START
              ? "no place for a barrier is proven safe"
              : "no place for a wait is proven safe";
@@ -89,14 +101,15 @@ static void add_hazard(writer *self, const wf_hazard *hazard, const wf_repair *r
   bool self_collision = hazard->traits & WF_TRAIT_SELF;
   bool certain =
       self_collision ? is_certain_collision(self, hazard) : repair || !(hazard->traits & WF_TRAIT_POSSIBLE);
+  certain &= repair || !(hazard->traits & WF_TRAIT_GUESSED);
   wf_status status = certain ? WF_STATUS_UNSAFE : WF_STATUS_INCOMPLETE;
   if (!is_news(self, hazard, status, repair)) return;
   wf_finding finding = wf_describe_hazard(self->arena, self->program, hazard);
   finding.status = status;
   const char *ending =
       repair ? wf_format(self->arena, "it needs %s", spell(self->arena, repair)) : why_left(hazard, certain);
-  finding.message =
-      wf_format(self->arena, "%s%s; %s", certain ? "" : "incomplete: ", finding.message, ending);
+  finding.message = wf_format(self->arena, "%s%s; %s%s", certain ? "" : "incomplete: ", finding.message,
+                              ending, guess_of(self->arena, hazard));
   if (repair)
     add_fix(self, repair, ": ", &finding);
   else

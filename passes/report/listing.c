@@ -20,6 +20,7 @@ static void print_survey(wf_arena *arena, const wf_survey *survey) {
                        STYLES[launch->style], launch->settings.count,
                        launch->forced_blocks ? ", forced paths" : ""));
   }
+  if (survey->unproved) wf_print(wf_format(arena, "  not proved: %s\n", survey->unproved));
   wf_print(wf_format(arena, "  steps: %" PRIu64 "\n", survey->steps));
 }
 
@@ -27,6 +28,8 @@ void wf_print_kernel(const wf_outcome *outcome, const wf_survey *survey) {
   wf_arena arena = {0};
   const char *verdict = outcome->skipped ? "skipped" : wf_verdict_name(wf_outcome_verdict(outcome));
   wf_print(wf_format(&arena, "kernel '%s': %s\n", outcome->name, verdict));
+  if (wf_outcome_assurance(outcome) != WF_ASSURANCE_NONE)
+    wf_print(wf_format(&arena, "  assurance: %s\n", outcome->is_proved ? "proved" : "sampled"));
   if (survey) print_survey(&arena, survey);
   WF_EACH (finding, outcome->findings)
     wf_print(wf_format(&arena, "  line %u: %s: %s\n", finding->second.place.line, wf_rule_name(finding->rule),

@@ -1,38 +1,44 @@
+// One table of named rules. A hazard that none of them demotes is a finding.
 #include "sample/demotion.h"
 
 #include "analysis/address.h"
-#include "import/source.h"
 #include "support/math.h"
+
+#include <stdlib.h>
 
 enum { MAX_VECTOR_BYTES = 16 };
 
-static bool is_plain_global(const wf_hazard *hazard) {
-  return hazard->first.object->space == WF_SPACE_GLOBAL && !hazard->first.object->scratch;
-}
+typedef struct evidence {
+  const wf_survey *survey;
+  const wf_facts *facts;
+  wf_purpose purpose;
+  wf_object_set discredited, outrun;
+  wf_map collisions; // by store
+} evidence;
 
-// One store that meets itself in a later iteration has run past its pitch, which the real count never lets
-// it.
-static bool outruns_pitch(const wf_slice *slice, const wf_hazard *hazard) {
-  const wf_op *op = hazard->first.op;
-  if (!op || op != hazard->second.op || !hazard->first.writes || !hazard->second.writes ||
-      hazard->lack != WF_LACK_EDGE)
-    return false;
-  const wf_loop *loop = hazard->scope == WF_SCOPE_GRID ? op->block->loop : hazard->carrier;
-  return loop && slice->loops[loop->id].open && wf_is_linear_in(hazard->first.address, loop);
+static bool is_global(const wf_hazard *hazard) { return hazard->first.object->space == WF_SPACE_GLOBAL; }
+static bool is_plain_global(const wf_hazard *hazard) {
+  return is_global(hazard) && !hazard->first.object->scratch;
+}
+static bool is_collision(const wf_hazard *hazard) { return hazard->traits & WF_TRAIT_SELF; }
+static bool both_write(const wf_hazard *hazard) {
+  return hazard->first.writes && hazard->second.writes && hazard->lack == WF_LACK_EDGE;
+}
+static unsigned addresses_depend(const wf_facts *facts, const wf_hazard *hazard) {
+  return wf_depends(facts, hazard->first.address) | wf_depends(facts, hazard->second.address);
 }
 
 // A loaded index is already taken to be anything, so then only the arguments were sampled.
-static bool moves_with_inputs(const wf_facts *facts, const wf_hazard *hazard) {
-  unsigned depends = wf_depends(facts, hazard->first.address) | wf_depends(facts, hazard->second.address);
-  bool loaded = hazard->traits & WF_TRAIT_POSSIBLE || hazard->first.object->space != WF_SPACE_GLOBAL;
-  return depends & (WF_ON_ARGUMENT | (loaded ? 0 : WF_ON_DATA));
+bool wf_moves_with_inputs(const wf_facts *facts, const wf_hazard *hazard) {
+  bool is_any_data = hazard->traits & WF_TRAIT_POSSIBLE || !is_global(hazard);
+  return addresses_depend(facts, hazard) & (WF_ON_ARGUMENT | (is_any_data ? 0 : WF_ON_DATA));
 }
 
 // With a single size there are no relations between arguments that the sample could have broken.
 static bool has_one_input(const wf_facts *facts, const wf_hazard *hazard) {
   wf_arena arena = {0};
   const wf_op *only = NULL, *addresses[] = {hazard->first.address, hazard->second.address};
-  bool one = true;
+  bool one = !(addresses_depend(facts, hazard) & WF_ON_KNOWN);
   for (unsigned i = 0; i < 2; ++i) {
     wf_ops inputs = addresses[i] ? wf_inputs_of(&arena, facts, addresses[i]) : (wf_ops){0};
     WF_EACH (input, inputs) {
@@ -45,154 +51,146 @@ static bool has_one_input(const wf_facts *facts, const wf_hazard *hazard) {
   return one && only;
 }
 
-static bool is_no_accident(const wf_facts *facts, const wf_hazard *hazard) {
-  return !moves_with_inputs(facts, hazard) ||
-         (!(hazard->traits & WF_TRAIT_OVERFLOWED) && has_one_input(facts, hazard));
-}
-
-static bool has_loaded_index(const wf_hazard *hazard) {
-  return hazard->traits & WF_TRAIT_POSSIBLE && !(hazard->traits & WF_TRAIT_COPIED);
-}
-
-// A store that fills an array, as neither an atomic nor a step of a tree does.
-static bool could_fill_array(const wf_facts *facts, const wf_side *side) {
-  unsigned address = wf_depends(facts, side->address);
-  bool is_tree_step = false;
-  WF_EACH (branch, wf_flow_of(&facts->flow, side->op->block)->controllers)
-    is_tree_step |=
-        !wf_flow_of(&facts->flow, *branch)->left &&
-        (wf_depends(facts, wf_terminator(*branch)) & ~WF_ON_SHAPE) == (WF_ON_THREAD | WF_ON_ITERATION);
-  return side->op->code != WF_OP_ATOMIC && !(is_tree_step && address & WF_ON_ITERATION);
-}
-
-uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
-  const wf_facts *facts = survey->slice->facts;
-  const wf_object *object = hazard->first.object;
-  bool bounded = facts->program->annotations.max_threads && hazard->launch->block[1] == 1;
-  if (survey->shape_is_known || bounded || has_loaded_index(hazard) || !hazard->first.writes ||
-      !hazard->second.writes)
-    return 0;
-  if (hazard->scope != WF_SCOPE_BLOCK ||
-      hazard->traits & (WF_TRAIT_IN_WARP | WF_TRAIT_BETWEEN_ARRAYS | WF_TRAIT_MBARRIER))
-    return 0;
-  uint32_t a = wf_local_thread(hazard, &hazard->first), b = wf_local_thread(hazard, &hazard->second);
-  uint32_t excess = WF_MAX(a, b) / WF_WARP_SIZE * WF_WARP_SIZE;
-  unsigned depends = wf_depends(facts, hazard->first.address) | wf_depends(facts, hazard->second.address);
-  bool moves = moves_with_inputs(facts, hazard);
-  if (hazard->traits & WF_TRAIT_SELF)
-    return moves || (depends | wf_control_of(facts, hazard->first.op)) & WF_ON_DATA ? 0 : excess;
-  // Two stores whole warps apart fill neighbouring arrays, which a larger block would overrun.
-  if (!could_fill_array(facts, &hazard->first) || !could_fill_array(facts, &hazard->second)) return 0;
-  // A thread that a guard names by a constant is part of the block.
-  const wf_op *higher = (a > b ? hazard->first : hazard->second).op;
-  if (hazard->traits & WF_TRAIT_SINGLED_OUT && !(wf_control_of(facts, higher) & WF_ON_SHAPE)) return 0;
-  bool unsized = object->dynamic || (object->space == WF_SPACE_GLOBAL && !moves);
-  bool repeats = object->dynamic && wf_same_statement(hazard->first.op, hazard->second.op);
-  bool even = (repeats || !(hazard->traits & WF_TRAIT_UNEVEN)) && a % WF_WARP_SIZE == b % WF_WARP_SIZE;
-  return unsized && even && !(depends & WF_ON_SHAPE && !(depends & WF_ON_DATA)) &&
-                 hazard->lack <= WF_LACK_WAIT
-             ? excess
-             : 0;
-}
-
-// One store, at an index that data decides.
-static bool is_scatter(const wf_facts *facts, const wf_hazard *hazard) {
-  return hazard->first.op == hazard->second.op && hazard->first.writes && hazard->second.writes &&
-         wf_depends(facts, hazard->first.address) & WF_ON_DATA;
-}
-
-static bool is_vouched_for(const wf_survey *survey, wf_purpose purpose, const wf_hazard *hazard) {
-  const wf_facts *facts = survey->slice->facts;
-  bool global = hazard->first.object->space == WF_SPACE_GLOBAL, self = hazard->traits & WF_TRAIT_SELF;
-  if (hazard->traits & (WF_TRAIT_BETWEEN_ARRAYS | WF_TRAIT_FORCED) ||
-      wf_set_has(&survey->unchecked, hazard->first.object))
-    return false;
-  // In global memory only what is shown counts, and data never shows a collision.
-  unsigned depends = wf_depends(facts, hazard->first.address) |
-                     (hazard->first.op ? wf_control_of(facts, hazard->first.op) : 0);
-  bool takes_data = depends & WF_ON_DATA || hazard->traits & WF_TRAIT_POSSIBLE;
-  if (is_plain_global(hazard) && (self || hazard->scope == WF_SCOPE_GRID) && takes_data) return false;
-  bool scatters =
-      hazard->first.writes && hazard->second.writes &&
-      wf_depends(facts, hazard->first.address) & wf_depends(facts, hazard->second.address) & WF_ON_DATA;
-  if (is_plain_global(hazard) && scatters) return false;
-  // Unusual inputs can spoil the prefix sums that keep a scatter apart.
-  if (!self && purpose == WF_PURPOSE_PATHS && is_scatter(facts, hazard) && !has_loaded_index(hazard))
-    return false;
-  if (self && moves_with_inputs(facts, hazard)) return purpose == WF_PURPOSE_MAIN && !global;
-  switch (purpose) {
-  case WF_PURPOSE_GRID: return hazard->scope == WF_SCOPE_GRID;
-  case WF_PURPOSE_GLOBAL: return global;
-  case WF_PURPOSE_MAIN: return !is_plain_global(hazard) || is_no_accident(facts, hazard);
-  default:
-    return !global || (hazard->launch->skips_moving_global ? !moves_with_inputs(facts, hazard)
-                                                           : is_no_accident(facts, hazard));
-  }
+// One store that meets itself in a later iteration has run past its pitch, which the real count never lets
+// it.
+static bool outruns_pitch(const evidence *self, const wf_hazard *hazard) {
+  const wf_op *op = hazard->first.op;
+  if (!op || op != hazard->second.op || !both_write(hazard)) return false;
+  const wf_loop *loop = hazard->scope == WF_SCOPE_GRID ? op->block->loop : hazard->carrier;
+  return loop && self->facts->exits[loop->id] & WF_ON_INPUT && wf_is_linear_in(hazard->first.address, loop);
 }
 
 static bool is_misaligned(const wf_side *side) {
-  const wf_op *size = side->op && side->op->code == WF_OP_COPY ? side->op->args[WF_COUNT] : NULL;
-  uint64_t bytes = wf_is_constant(size)                         ? size->number
-                   : side->op && side->op->code <= WF_OP_ATOMIC ? side->op->number
-                                                                : 0;
+  if (!side->op || side->op->code > WF_OP_COPY) return false;
+  const wf_op *size = side->op->args[WF_COUNT];
+  uint64_t bytes = wf_is_constant(size) ? size->number : side->op->number;
   return bytes && bytes <= MAX_VECTOR_BYTES && !(bytes & (bytes - 1)) && (uint64_t)side->offset % bytes;
 }
 
-// A store that collides with itself because of an argument, or with another block's for a thread that a
-// smaller block lacks, shows that the launch is wrong for that object.
-static bool discredits_launch(const wf_survey *survey, wf_purpose purpose, const wf_hazard *hazard) {
-  // Vectors overlap when a sampled size is no multiple of their width.
-  bool both_write = hazard->first.writes && hazard->second.writes && hazard->lack == WF_LACK_EDGE;
-  bool overlaps =
-      (both_write && !has_loaded_index(hazard) && hazard->first.offset != hazard->second.offset) ||
-      is_misaligned(&hazard->first) || is_misaligned(&hazard->second);
-  if (purpose == WF_PURPOSE_PATHS && overlaps && moves_with_inputs(survey->slice->facts, hazard)) return true;
-  if (!(hazard->traits & WF_TRAIT_SELF) || has_loaded_index(hazard)) return false;
-  bool shifted = wf_local_thread(hazard, &hazard->first) != wf_local_thread(hazard, &hazard->second);
-  return hazard->scope == WF_SCOPE_GRID ? shifted && !survey->shape_is_known
-                                        : moves_with_inputs(survey->slice->facts, hazard);
+// Whether the hazard shows that nobody would launch the kernel with these inputs, or in this grid.
+static bool discredits_launch(const evidence *self, const wf_hazard *hazard) {
+  bool moves = wf_moves_with_inputs(self->facts, hazard), is_exact = !wf_has_loaded_index(hazard);
+  if (self->purpose == WF_PURPOSE_PATHS && moves) {
+    // Vectors overlap when a sampled size is no multiple of their width.
+    if (is_misaligned(&hazard->first) || is_misaligned(&hazard->second)) return true;
+    bool is_aimed = hazard->launch->least_trips != NULL;
+    if (both_write(hazard) && is_exact && (is_aimed || hazard->first.offset != hazard->second.offset))
+      return true;
+  }
+  if (!is_collision(hazard) || !is_exact) return false;
+  if (hazard->scope != WF_SCOPE_GRID) return moves;
+  return !wf_has_known_shape(hazard->launch) &&
+         wf_local_thread(hazard, &hazard->first) != wf_local_thread(hazard, &hazard->second);
+}
+
+// The rules.
+
+static bool is_in_wrong_launch(const evidence *self, const wf_hazard *hazard) {
+  if (!wf_set_has(&self->discredited, hazard->first.object)) return false;
+  return self->purpose == WF_PURPOSE_GRID ||
+         (!is_collision(hazard) && wf_moves_with_inputs(self->facts, hazard));
+}
+
+static bool is_past_the_pitch(const evidence *self, const wf_hazard *hazard) {
+  return wf_set_has(&self->outrun, hazard->first.object) &&
+         addresses_depend(self->facts, hazard) & WF_ON_ITERATION;
+}
+
+// `b = a + n` is another array, whatever the sampled n.
+static bool is_between_arrays(const evidence *self, const wf_hazard *hazard) {
+  (void)self;
+  return hazard->traits & WF_TRAIT_BETWEEN_ARRAYS;
+}
+
+// Data may never send two threads into these arms together.
+static bool is_forced_together(const evidence *self, const wf_hazard *hazard) {
+  (void)self;
+  return hazard->traits & WF_TRAIT_FORCED;
+}
+
+// What was not understood may order the two, and is reported by itself.
+static bool is_unchecked(const evidence *self, const wf_hazard *hazard) {
+  return wf_set_has(&self->survey->unchecked, hazard->first.object);
+}
+
+// `sorted[rank[t]] = a; sorted[rank[t + 8]] = b;` meet only if two ranks are equal.
+static bool is_scatter(const evidence *self, const wf_hazard *hazard) {
+  unsigned in_both =
+      wf_depends(self->facts, hazard->first.address) & wf_depends(self->facts, hazard->second.address);
+  if (!both_write(hazard) || !(in_both & WF_ON_DATA)) return false;
+  if (is_plain_global(hazard)) return true;
+  if (is_collision(hazard) || hazard->first.op->code != hazard->second.op->code) return false;
+  // Unusual inputs can spoil the prefix sums that keep a computed scatter apart.
+  return hazard->traits & WF_TRAIT_TWO_LOADED ||
+         (self->purpose == WF_PURPOSE_PATHS && hazard->first.op == hazard->second.op);
 }
 
 // In `if (key == wanted) { found = t; use(found); }`, the load races only if the store does with itself.
-static bool follows_from_collision(const wf_facts *facts, const wf_hazard *hazard, const wf_map *collisions) {
+static bool follows_from_collision(const evidence *self, const wf_hazard *hazard) {
   const wf_op *first = hazard->first.op, *second = hazard->second.op;
-  return first && second && !hazard->carrier && first->block == second->block &&
-         hazard->first.address == hazard->second.address && wf_control_of(facts, first) & WF_ON_DATA &&
-         !(wf_depends(facts, hazard->first.address) & WF_ON_THREAD) && wf_map_find(collisions, first);
+  if (is_collision(hazard) || !first || !second || hazard->carrier || !wf_map_find(&self->collisions, first))
+    return false;
+  bool is_one_word = hazard->first.address == hazard->second.address &&
+                     !(wf_depends(self->facts, hazard->first.address) & WF_ON_THREAD);
+  return is_one_word && first->block == second->block && wf_control_of(self->facts, first) & WF_ON_DATA;
+}
+
+// The caller keeps global accesses apart by the data that it passes.
+static bool takes_global_data(const evidence *self, const wf_hazard *hazard) {
+  if (!is_plain_global(hazard) || !(is_collision(hazard) || hazard->scope == WF_SCOPE_GRID)) return false;
+  unsigned control = hazard->first.op ? wf_control_of(self->facts, hazard->first.op) : 0;
+  return (wf_depends(self->facts, hazard->first.address) | control) & WF_ON_DATA ||
+         hazard->traits & WF_TRAIT_POSSIBLE;
+}
+
+// It may rest on a relation between the sampled arguments that real ones never have.
+static bool is_accident_of_arguments(const evidence *self, const wf_hazard *hazard) {
+  if (!wf_moves_with_inputs(self->facts, hazard)) return false;
+  if (is_collision(hazard)) return self->purpose != WF_PURPOSE_MAIN || is_global(hazard);
+  if (self->purpose > WF_PURPOSE_PATHS || !is_global(hazard)) return false;
+  if (self->purpose == WF_PURPOSE_MAIN && hazard->first.object->scratch) return false;
+  return hazard->launch->skips_moving_global || hazard->traits & WF_TRAIT_OVERFLOWED ||
+         !has_one_input(self->facts, hazard);
+}
+
+static bool is_beside_the_purpose(const evidence *self, const wf_hazard *hazard) {
+  if (self->purpose == WF_PURPOSE_GRID) return hazard->scope != WF_SCOPE_GRID;
+  return self->purpose == WF_PURPOSE_GLOBAL && !is_global(hazard);
+}
+
+static bool (*const RULES[])(const evidence *, const wf_hazard *) = {
+    is_beside_the_purpose,    is_unchecked,      is_forced_together,
+    is_between_arrays,        is_scatter,        follows_from_collision,
+    takes_global_data,        is_past_the_pitch, is_in_wrong_launch,
+    is_accident_of_arguments,
+};
+
+static bool is_demoted(const evidence *self, const wf_hazard *hazard) {
+  for (unsigned i = 0; i < WF_COUNT_OF(RULES); ++i)
+    if (RULES[i](self, hazard)) return true;
+  return false;
 }
 
 bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, const wf_hazards *found,
                wf_hazards *kept) {
-  wf_object_set discredited = {0}, outrun = {0}, scattered = {0};
-  wf_map collisions = {0};
+  evidence self = {.survey = survey, .facts = survey->slice->facts, .purpose = purpose};
   WF_EACH (hazard, found->list) {
-    if (discredits_launch(survey, purpose, hazard)) wf_set_add(&discredited, hazard->first.object);
-    if (hazard->traits & WF_TRAIT_SELF && is_scatter(survey->slice->facts, hazard))
-      wf_set_add(&scattered, hazard->first.object);
-    if (hazard->traits & WF_TRAIT_SELF) wf_map_link(arena, &collisions, hazard->first.op, hazard);
-    if (!outruns_pitch(survey->slice, hazard)) continue;
-    wf_set_add(&outrun, hazard->first.object);
+    if (discredits_launch(&self, hazard)) wf_set_add(&self.discredited, hazard->first.object);
+    if (is_collision(hazard)) wf_map_link(arena, &self.collisions, hazard->first.op, hazard);
+    if (!outruns_pitch(&self, hazard)) continue;
+    wf_set_add(&self.outrun, hazard->first.object);
+    // Where even small counts do it, the user is told that the store is unchecked.
     wf_hazard collision = *hazard;
     collision.traits |= WF_TRAIT_SELF | WF_TRAIT_POSSIBLE;
     if (hazard->launch->style == WF_STYLE_SMALL && !is_plain_global(hazard))
       wf_add_hazard(arena, kept, &collision);
   }
+
   bool unconfirmed = false;
-  WF_EACH (hazard, found->list) {
-    bool moves = moves_with_inputs(survey->slice->facts, hazard), self = hazard->traits & WF_TRAIT_SELF;
-    bool suspect =
-        wf_set_has(&discredited, hazard->first.object) && (purpose == WF_PURPOSE_GRID || (moves && !self));
-    unsigned depends = wf_depends(survey->slice->facts, hazard->first.address) |
-                       wf_depends(survey->slice->facts, hazard->second.address);
-    if (wf_set_has(&outrun, hazard->first.object) && depends & WF_ON_ITERATION) continue;
-    if (!self && follows_from_collision(survey->slice->facts, hazard, &collisions)) continue;
-    // Indices that collide within an iteration do so across iterations too, and that is said once.
-    if (!self && wf_set_has(&scattered, hazard->first.object) && is_scatter(survey->slice->facts, hazard))
-      continue;
-    if (!suspect && is_vouched_for(survey, purpose, hazard))
+  WF_EACH (hazard, found->list)
+    if (!is_demoted(&self, hazard))
       wf_add_hazard(arena, kept, hazard);
-    else
-      unconfirmed |= moves && !self && hazard->first.object->space == WF_SPACE_GLOBAL;
-  }
+    else if (is_global(hazard) && !is_collision(hazard))
+      unconfirmed |= wf_moves_with_inputs(self.facts, hazard);
   return unconfirmed;
 }

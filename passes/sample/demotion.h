@@ -1,4 +1,4 @@
-// Separates the hazards of a launch from those that only show that no one would launch the kernel that way.
+// Separates the hazards of a launch from those that say more about the sample than about the kernel.
 #ifndef WF_SAMPLE_DEMOTION_H
 #define WF_SAMPLE_DEMOTION_H
 
@@ -8,7 +8,11 @@
 bool wf_triage(wf_arena *arena, const wf_survey *survey, wf_purpose purpose, const wf_hazards *found,
                wf_hazards *kept);
 
-// The first thread, within its block, that a hazard shows cannot exist; zero if it shows nothing of the kind.
-uint32_t wf_excess_thread(const wf_survey *survey, const wf_hazard *hazard);
+// Whether the sampled arguments or data decide where the two accesses fall.
+bool wf_moves_with_inputs(const wf_facts *facts, const wf_hazard *hazard);
+
+static inline bool wf_has_loaded_index(const wf_hazard *hazard) {
+  return hazard->traits & WF_TRAIT_POSSIBLE && !(hazard->traits & WF_TRAIT_COPIED);
+}
 
 #endif

@@ -84,7 +84,27 @@ static void redraw_data(wf_survey *survey) {
   }
 }
 
+void wf_repeat_loop(wf_survey *survey, const wf_launch *main, const wf_loop *loop) {
+  wf_goal *goal = &survey->coverage.repeats[loop->id];
+  if (goal->reached || !goal->wanted) return;
+  goal->wanted = false;
+  wf_launch held = *main;
+  held.repeated = loop;
+  if (survey->slice->facts->exits[loop->id] & WF_ON_DATA) wf_add_sample(survey, held, WF_PURPOSE_PATHS);
+  bool has_back_edge = false;
+  WF_EACH (latch, loop->header->predecessors)
+    has_back_edge |= wf_loop_contains(loop, *latch) && survey->coverage.blocks[(*latch)->index].reached;
+  if (!goal->reached && !has_back_edge)
+    wf_add_survey_fault(survey, &survey->doubts, wf_terminator(loop->header),
+                        "no launch was found in which this loop goes round again");
+}
+
 void wf_explore_the_rest(wf_survey *survey, const wf_launch *main) {
+  if (main->skips_shared) {
+    redraw_data(survey);
+    add_detours(survey, main);
+    return;
+  }
   unsigned reason = 0;
   if (next_unexplored(survey, 0, &reason) && reason & WF_ON_ITERATION) {
     wf_launch patient = wf_with_small_block(survey, *main);

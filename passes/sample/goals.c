@@ -62,6 +62,7 @@ wf_coverage wf_set_goals(wf_arena *arena, const wf_slice *slice) {
   const wf_program *program = facts->program;
   wf_coverage coverage = {.blocks = WF_NEW_ARRAY(arena, wf_goal, program->blocks.count),
                           .skips = WF_NEW_ARRAY(arena, wf_goal, program->loops.count),
+                          .repeats = WF_NEW_ARRAY(arena, wf_goal, program->loops.count),
                           .accessed = WF_NEW_ARRAY(arena, bool, facts->count)};
   coverage.choices = find_choices(arena, slice);
   const uint8_t *effects = dominated_effects(arena, slice);
@@ -71,6 +72,9 @@ wf_coverage wf_set_goals(wf_arena *arena, const wf_slice *slice) {
     unsigned anywhere = 0;
     WF_EACH (next, block->successors)
       if (!is_exit(block, *next)) anywhere |= effects[(*next)->index];
+    if (wf_flow_of(&facts->flow, block)->left && !slice->loops[block->loop->id].paired)
+      coverage.repeats[block->loop->id].wanted |=
+          anywhere & ACCESSES && anywhere & (ACCESSES_ON_CHIP | ORDERS);
     WF_EACH (next, block->successors) {
       if (!is_exit(block, *next))
         coverage.blocks[(*next)->index].wanted =
@@ -112,6 +116,7 @@ wf_launch *wf_grant_wishes(wf_arena *arena, const wf_program *program, wf_covera
   granting self = {.arena = arena};
   for (uint32_t i = 0; i < program->blocks.count; ++i) grant(&self, program, &coverage->blocks[i]);
   for (uint32_t i = 0; i < program->loops.count; ++i) grant(&self, program, &coverage->skips[i]);
+  for (uint32_t i = 0; i < program->loops.count; ++i) grant(&self, program, &coverage->repeats[i]);
   for (uint32_t i = 0; i < 2 * program->ops.count; ++i)
     if (coverage->choices[i / 2]) grant(&self, program, &coverage->choices[i / 2][i % 2]);
   return self.base ? wf_copy(arena, &self.launch, sizeof self.launch) : NULL;
@@ -140,8 +145,10 @@ static bool is_plain_data(const forcing *self, const wf_op *op, unsigned depth) 
 }
 
 static bool force(forcing *self, const wf_op *op, bool value, unsigned depth) {
+  // A loop that was cut short never comes to the iteration that a fixed argument picks.
+  unsigned late = wf_depends(self->facts, op) & WF_ON_ITERATION ? WF_ON_KNOWN : 0;
   if (!op || depth > MAX_FORCE_DEPTH ||
-      !(wf_depends(self->facts, op) & (self->any_input ? WF_ON_INPUT : WF_ON_DATA)))
+      !(wf_depends(self->facts, op) & (self->any_input ? WF_ON_INPUT | late : WF_ON_DATA)))
     return false;
   const wf_op *a = op->args[0], *b = op->args[1];
   if (wf_is_arithmetic(op->code) && a->bits == 1 && wf_is_constant(b) &&

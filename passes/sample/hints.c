@@ -37,10 +37,45 @@ static void note_uses(wf_hints *hints, const wf_slice *slice, const wf_op *op) {
   hints->ring = WF_MAX(hints->ring, wraps ? (unsigned)op->args[1]->number + (op->code == WF_OP_AND) : 2);
 }
 
+typedef struct row_uses {
+  unsigned axes;         // that go into an address by themselves, and not only by way of the thread's number
+  bool has_column_store; // to shared memory, at an address that threadIdx.x alone decides
+} row_uses;
+
+static row_uses find_row_uses(const wf_slice *slice) {
+  enum { NUMBER = 1 << 3, ROWS = 1 << WF_THREAD_Y | 1 << WF_THREAD_Z };
+  const wf_program *program = slice->facts->program;
+  wf_arena arena = {0};
+  uint8_t *uses = WF_NEW_ARRAY(&arena, uint8_t, program->ops.count);
+  row_uses found = {0};
+  bool numbers = false;
+  WF_EACH (block, program->blocks) {
+    WF_EACH (phi, (*block)->phis)
+      for (uint32_t i = 0; i < (*block)->predecessors.count; ++i)
+        uses[(*phi)->id] |= uses[(*phi)->incoming[i]->id];
+    WF_EACH (entry, (*block)->ops) {
+      const wf_op *op = *entry, *target = wf_written_pointer(op);
+      for (unsigned i = 0; i < WF_ROLES; ++i) uses[op->id] |= op->args[i] ? uses[op->args[i]->id] : 0;
+      if (op->code == WF_OP_SPECIAL && op->variant <= WF_THREAD_Z)
+        uses[op->id] = (uint8_t)(1U << op->variant);
+      if (op->is_thread_number) uses[op->id] = NUMBER;
+      numbers |= op->is_thread_number || (op->code == WF_OP_ADD && uses[op->id] == (ROWS | 1 << WF_THREAD_X));
+      if (wf_is_access(op->code) && op->args[WF_ADDRESS]) found.axes |= uses[op->args[WF_ADDRESS]->id];
+      found.has_column_store |=
+          wf_may_point_into(slice->facts, target, WF_SPACE_SHARED) && uses[target->id] == 1 << WF_THREAD_X;
+    }
+  }
+  wf_arena_free(&arena);
+  if (!numbers || found.axes & ROWS) found.axes = program->registers_read;
+  return found;
+}
+
 wf_hints wf_find_hints(const wf_slice *slice) {
   const wf_program *program = slice->facts->program;
   wf_hints hints = {0};
-  wf_limit_block(slice, hints.limits);
+  const row_uses rows = find_row_uses(slice);
+  hints.may_fold = wf_reads_special(program, WF_THREAD_Y) && !rows.has_column_store;
+  wf_limit_block(slice, rows.axes, hints.limits);
   WF_EACH (op, program->ops)
     if (wf_is_arithmetic((*op)->code) && wf_has_part(slice, *op, WF_PART_RUNS)) note_uses(&hints, slice, *op);
   return hints;

@@ -1,5 +1,6 @@
 #include "sample/main_launch.h"
 
+#include "import/source.h"
 #include "sample/demotion.h"
 #include "sample/samples.h"
 #include "support/math.h"
@@ -23,8 +24,10 @@ typedef struct search {
   wf_survey *survey;
   const wf_program *program;
   wf_launch launch;
+  unsigned stated[3]; // the block's extents where they are known, else zeros
   unsigned limits[3]; // of the block
-  unsigned cluster;   // index into CLUSTERS
+  bool has_stated_cluster;
+  unsigned cluster; // index into CLUSTERS
   unsigned shortenings, assumptions;
   bool counts_up; // trying ever larger blocks, since the barriers' counts say how many threads there are
   unsigned last_good, best_reach;
@@ -40,13 +43,17 @@ static unsigned without_padding(unsigned extent) {
 static void fit_block(search *self) {
   const wf_annotations *stated = &self->program->annotations;
   unsigned room = stated->max_threads ? stated->max_threads : WF_MAX_BLOCK_THREADS;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (self->stated[axis]) self->limits[axis] = self->stated[axis];
+    room = WF_MAX(room / WF_MAX(self->stated[axis], 1), 1);
+  }
   bool flat = self->limits[1] == 1 && self->limits[2] == 1;
   for (unsigned axis = 0; axis < 3; ++axis) {
     unsigned usual = flat ? WF_MAX_BLOCK_THREADS : axis == 1 && self->limits[2] > 1 ? 8 : WF_WARP_SIZE;
     unsigned extent = WF_MIN(WF_MIN(usual, self->limits[axis]), room);
     if (!flat) extent = without_padding(extent);
-    self->launch.block[axis] = stated->block[0] ? stated->block[axis] : extent;
-    room /= extent;
+    self->launch.block[axis] = self->stated[axis] ? self->stated[axis] : extent;
+    if (!self->stated[axis]) room /= extent;
   }
   bool pipelined = false;
   WF_EACH (loop, self->program->loops) pipelined |= self->survey->slice->loops[(*loop)->id].paired;
@@ -68,7 +75,10 @@ static bool exclude_thread(search *self, uint32_t thread, unsigned axes) {
     axis = block[1] > block[0] / 2;
     extent = block[axis] / 2;
   }
-  if (!extent) return false;
+  // Within the launch bounds, neither a shorter row nor a single one excuses a fault.
+  bool is_bounded = self->launch.origin == WF_ORIGIN_BOUNDS && !self->survey->slice->has_counts;
+  if (!extent || self->stated[axis] || (is_bounded && (axis ? extent == 1 : block[1] * block[2] == 1)))
+    return false;
   // What ruled out further rows may not hold for narrower ones.
   if (!axis && block[1] > 1) memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
   self->limits[axis] = extent;
@@ -97,8 +107,7 @@ static bool suits_kernel(const search *self, const unsigned *cluster) {
 }
 
 static bool fit_cluster(search *self, unsigned first, uint32_t rank) {
-  if (!self->launch.clustered || self->program->annotations.cluster[0] || !expects_other_blocks(self))
-    return false;
+  if (!self->launch.clustered || self->has_stated_cluster || !expects_other_blocks(self)) return false;
   for (self->cluster = first; self->cluster < WF_COUNT_OF(CLUSTERS); ++self->cluster) {
     const unsigned *shape = CLUSTERS[self->cluster];
     if (wf_volume(shape) <= rank || !suits_kernel(self, shape)) continue;
@@ -109,7 +118,7 @@ static bool fit_cluster(search *self, unsigned first, uint32_t rank) {
 }
 
 static bool set_threads(search *self, unsigned threads) {
-  if (self->survey->shape_is_known || self->launch.block[1] * self->launch.block[2] > 1) return false;
+  if (self->stated[0] || self->launch.block[1] * self->launch.block[2] > 1) return false;
   if (!threads || threads > WF_MAX_BLOCK_THREADS) return false;
   self->limits[0] = threads;
   fit_block(self);
@@ -169,6 +178,48 @@ static bool wants_more_threads(search *self) {
   return self->last_good != self->launch.block[0] && set_threads(self, self->last_good);
 }
 
+// A store that fills an array, as neither an atomic nor a step of a tree does.
+static bool could_fill_array(const wf_facts *facts, const wf_side *side) {
+  unsigned address = wf_depends(facts, side->address);
+  bool is_tree_step = false;
+  WF_EACH (branch, wf_flow_of(&facts->flow, side->op->block)->controllers)
+    is_tree_step |=
+        !wf_flow_of(&facts->flow, *branch)->left &&
+        (wf_depends(facts, wf_terminator(*branch)) & ~WF_ON_SHAPE) == (WF_ON_THREAD | WF_ON_ITERATION);
+  return side->op->code != WF_OP_ATOMIC && !(is_tree_step && address & WF_ON_ITERATION);
+}
+
+// The first thread, within its block, that a hazard shows cannot exist; zero if it shows nothing of the kind.
+static uint32_t excess_thread(const wf_survey *survey, const wf_hazard *hazard) {
+  const wf_facts *facts = survey->slice->facts;
+  const wf_object *object = hazard->first.object;
+  bool bounded = facts->program->annotations.max_threads && hazard->launch->block[1] == 1;
+  if (wf_has_known_shape(hazard->launch) || bounded || wf_has_loaded_index(hazard) || !hazard->first.writes ||
+      !hazard->second.writes)
+    return 0;
+  if (hazard->scope != WF_SCOPE_BLOCK ||
+      hazard->traits & (WF_TRAIT_IN_WARP | WF_TRAIT_BETWEEN_ARRAYS | WF_TRAIT_MBARRIER))
+    return 0;
+  uint32_t a = wf_local_thread(hazard, &hazard->first), b = wf_local_thread(hazard, &hazard->second);
+  uint32_t excess = WF_MAX(a, b) / WF_WARP_SIZE * WF_WARP_SIZE;
+  unsigned depends = wf_depends(facts, hazard->first.address) | wf_depends(facts, hazard->second.address);
+  bool moves = wf_moves_with_inputs(facts, hazard);
+  if (hazard->traits & WF_TRAIT_SELF)
+    return moves || (depends | wf_control_of(facts, hazard->first.op)) & WF_ON_DATA ? 0 : excess;
+  // Two stores whole warps apart fill neighbouring arrays, which a larger block would overrun.
+  if (!could_fill_array(facts, &hazard->first) || !could_fill_array(facts, &hazard->second)) return 0;
+  // A thread that a guard names by a constant is part of the block.
+  const wf_op *higher = (a > b ? hazard->first : hazard->second).op;
+  if (hazard->traits & WF_TRAIT_SINGLED_OUT && !(wf_control_of(facts, higher) & WF_ON_SHAPE)) return 0;
+  bool unsized = object->dynamic || (object->space == WF_SPACE_GLOBAL && !moves);
+  bool repeats = object->dynamic && wf_same_statement(hazard->first.op, hazard->second.op);
+  bool even = (repeats || !(hazard->traits & WF_TRAIT_UNEVEN)) && a % WF_WARP_SIZE == b % WF_WARP_SIZE;
+  return unsized && even && !(depends & WF_ON_SHAPE && !(depends & WF_ON_DATA)) &&
+                 hazard->lack <= WF_LACK_WAIT
+             ? excess
+             : 0;
+}
+
 // A count such as an mbarrier's one arrival suits any block, and then the arrays say how large it is.
 static bool stretch(search *self) {
   self->smallest = self->launch.block[0];
@@ -183,7 +234,7 @@ static uint32_t overrunning_thread(const search *self, const wf_hazard *hazard) 
   return hazard->first.object->dynamic && is_even && !WF_MIN(a, b) && (a + b) % WF_WARP_SIZE == 0 &&
                  a + b >= self->smallest
              ? a + b
-             : wf_excess_thread(self->survey, hazard);
+             : excess_thread(self->survey, hazard);
 }
 
 static bool learn_from_stretch(search *self, const wf_trace *trace, const wf_hazards *hazards) {
@@ -211,8 +262,8 @@ static void doubt_larger_blocks(search *self, const wf_hazard *hazard, uint32_t 
 
 // Hazards among threads that only repeat others' work say that the block is too large.
 static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazards *hazards) {
-  bool is_free =
-      !self->survey->shape_is_known && !self->program->annotations.max_threads && self->launch.block[1] == 1;
+  bool is_free = !wf_has_known_shape(&self->launch) && !self->program->annotations.max_threads &&
+                 self->launch.block[1] == 1;
   if (!is_free || !trace->first_double || !hazards->list.count) return false;
   WF_EACH (hazard, hazards->list)
     if (hazard->first.object != trace->doubled || hazard->scope != WF_SCOPE_BLOCK) return false;
@@ -224,21 +275,22 @@ static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
   const wf_hazard *tightest = NULL;
   uint32_t excess = UINT32_MAX;
   WF_EACH (hazard, hazards->list) {
-    uint32_t thread = wf_excess_thread(self->survey, hazard);
+    uint32_t thread = excess_thread(self->survey, hazard);
     if (!thread || thread >= excess) continue;
     tightest = hazard;
     excess = thread;
   }
   if (!tightest) return self->counts_up && (wants_more_threads(self) || stretch(self));
-  if (tightest->traits & WF_TRAIT_SELF && self->launch.block[1] == 1) {
+  if (!exclude_thread(self, excess, 0)) return false;
+  if (tightest->traits & WF_TRAIT_SELF && (tightest->launch->block[1] == 1 || self->launch.block[1] == 1)) {
     wf_add_hazard(self->survey->arena, &self->survey->hazards, tightest);
     self->survey->shape_is_narrowed = true;
   }
   // Clearing an array and then filling a part of it looks just like filling two arrays.
   if (wf_overwrites_clearing(tightest) && !(tightest->traits & WF_TRAIT_TWO_ARRAYS) &&
-      self->launch.block[1] == 1)
+      tightest->launch->block[1] == 1)
     doubt_larger_blocks(self, tightest, excess, "clear the same bytes");
-  return exclude_thread(self, excess, 0);
+  return true;
 }
 
 // Returns whether there is another launch to try.
@@ -261,17 +313,29 @@ static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards
   return true;
 }
 
-static void begin(search *self) {
+static wf_launch_origin origin_of(const search *self, const wf_known_launch *known) {
+  const wf_annotations *stated = &self->program->annotations;
+  if (known && wf_volume(known->block)) return WF_ORIGIN_LAUNCH;
+  if (stated->block[0]) return WF_ORIGIN_STATED;
+  return stated->max_threads ? WF_ORIGIN_BOUNDS : WF_ORIGIN_GUESS;
+}
+
+static void begin(search *self, const wf_known_launch *known) {
   const wf_slice *slice = self->survey->slice;
   const wf_annotations *stated = &self->program->annotations;
   self->launch = (wf_launch){.blocks = {1, 1, 1},
                              .clustered = slice->uses_cluster,
-                             .stops_at_overrun = !self->survey->shape_is_known,
+                             .origin = origin_of(self, known),
+                             .known = known,
+                             .stops_at_overrun = origin_of(self, known) > WF_ORIGIN_LAUNCH,
                              .powers_of_two = self->survey->hints.powers_of_two,
                              .flag = self->survey->hints.flag,
                              .patience = 1 + self->survey->hints.ring / RING_PER_PATIENCE,
                              .stops_at_long_loop = true};
-  if (stated->cluster[0]) memcpy(self->launch.blocks, stated->cluster, sizeof self->launch.blocks);
+  memcpy(self->stated, stated->block[0] || !known ? stated->block : known->block, sizeof self->stated);
+  const unsigned *cluster = stated->cluster[0] || !known ? stated->cluster : known->cluster;
+  self->has_stated_cluster = slice->uses_cluster && wf_volume(cluster) && wf_volume(cluster) <= WF_MAX_BLOCKS;
+  if (self->has_stated_cluster) memcpy(self->launch.blocks, cluster, sizeof self->launch.blocks);
   fit_cluster(self, 0, 0);
   memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
   fit_block(self);
@@ -283,13 +347,16 @@ static void forget_coverage(wf_survey *survey, const wf_program *program) {
   memset(survey->coverage.accessed, 0, survey->slice->facts->count);
   for (uint32_t i = 0; i < program->blocks.count; ++i)
     survey->coverage.blocks[i] = (wf_goal){.wanted = survey->coverage.blocks[i].wanted};
-  for (uint32_t i = 0; i < program->loops.count; ++i)
+  for (uint32_t i = 0; i < program->loops.count; ++i) {
     survey->coverage.skips[i] = (wf_goal){.wanted = survey->coverage.skips[i].wanted};
+    survey->coverage.repeats[i] = (wf_goal){.wanted = survey->coverage.repeats[i].wanted};
+  }
 }
 
-wf_trace *wf_find_main_launch(wf_survey *survey, wf_arena *scratch, wf_hazards *hazards) {
+wf_trace *wf_find_main_launch(wf_survey *survey, const wf_known_launch *known, wf_arena *scratch,
+                              wf_hazards *hazards) {
   search self = {.survey = survey, .program = survey->slice->facts->program};
-  begin(&self);
+  begin(&self, known);
   for (unsigned tries = 1;; ++tries) {
     wf_arena_free(scratch);
     forget_coverage(survey, self.program);

@@ -7,6 +7,7 @@
 
 // Returns the trace of the last launch tried, in `scratch`, with its untriaged hazards. Unless that ended
 // with WF_END_DONE there is no such launch.
-wf_trace *wf_find_main_launch(wf_survey *survey, wf_arena *scratch, wf_hazards *hazards);
+wf_trace *wf_find_main_launch(wf_survey *survey, const wf_known_launch *known, wf_arena *scratch,
+                              wf_hazards *hazards);
 
 #endif

@@ -7,8 +7,8 @@
 enum { SMALL_BLOCK = 64, MAX_RETRIES = 8, BLIND_FACTOR = 8 };
 
 wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch) {
-  bool free = !survey->shape_is_known && !survey->slice->has_counts &&
-              !survey->slice->facts->program->annotations.max_threads;
+  bool free = launch.origin == WF_ORIGIN_GUESS && !survey->slice->has_counts &&
+              !(launch.known && launch.known->block[0] + launch.known->block[1] > 1);
   if (free && launch.block[1] == 1) launch.block[0] = WF_MIN(launch.block[0], SMALL_BLOCK);
   if (free && launch.block[1] > 1 && launch.block[0] == WF_WARP_SIZE)
     launch.block[1] = WF_MIN(launch.block[1], 4);
@@ -50,6 +50,17 @@ void wf_add_survey_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, 
   WF_PUSH(survey->arena, *faults, (wf_fault){op, wf_format(survey->arena, "%s", text)});
 }
 
+void wf_add_shape(wf_survey *survey, const wf_launch *launch) {
+  WF_EACH (shape, survey->shapes) {
+    bool same_cluster =
+        !launch->clustered || memcmp((*shape)->blocks, launch->blocks, sizeof launch->blocks) == 0;
+    if ((*shape)->known == launch->known && same_cluster &&
+        memcmp((*shape)->block, launch->block, sizeof launch->block) == 0)
+      return;
+  }
+  WF_PUSH(survey->arena, survey->shapes, wf_copy(survey->arena, launch, sizeof *launch));
+}
+
 bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose, const wf_hazards *found) {
   wf_launch *launch = wf_copy(survey->arena, trace->launch, sizeof *launch);
   launch->stops_at_overrun = launch->stops_at_long_loop = launch->wants_whole_loops = false;
@@ -59,6 +70,7 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
     if (!trace->cut_handshakes && moment->op->id < survey->slice->facts->count)
       survey->rehearsed[moment->op->id] = true;
   survey->has_whole_run |= !trace->cut_handshakes;
+  if (!launch->skips_shared && purpose != WF_PURPOSE_GRID) wf_add_shape(survey, launch);
   if (trace->rare_agreements && purpose <= WF_PURPOSE_PATHS) survey->lucky = launch;
   WF_EACH (fault, trace->faults)
     if (!launch->forced_blocks) wf_add_survey_fault(survey, &survey->faults, fault->op, fault->text);
@@ -98,6 +110,12 @@ static bool has_unseen_global_store(const wf_survey *survey) {
   return false;
 }
 
+// Inputs that were searched for and put the kernel's own barriers out of step are none that it gets.
+static bool is_credible(const wf_survey *survey, const wf_trace *trace) {
+  if (trace->ending != WF_END_DONE || trace->broken_assumptions > survey->broken_assumptions) return false;
+  return !trace->launch->least_trips || !trace->mispairs;
+}
+
 void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) {
   wf_arena scratch = {0};
   wf_hazards found;
@@ -110,7 +128,7 @@ void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) {
   bool kept = false;
   for (unsigned tries = 0; next && tries < MAX_RETRIES; ++tries) {
     const wf_trace *trace = wf_examine(survey, &traces, next, coverage, &found);
-    kept = trace->ending == WF_END_DONE && trace->broken_assumptions <= survey->broken_assumptions;
+    kept = is_credible(survey, trace);
     if (kept) wf_keep_sample(survey, trace, purpose, &found);
     if (trace->ending == WF_END_LIMIT)
       wf_add_survey_fault(survey, &survey->doubts, NULL, "a launch exceeds the step limit");
@@ -119,6 +137,59 @@ void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) {
   }
   if (!kept) memcpy(survey->coverage.accessed, accessed, survey->slice->facts->count);
   wf_arena_free(&scratch);
+}
+
+// Barriers' counts say how many threads there are, which is no guess.
+static bool is_guess(const wf_survey *survey, const wf_launch *launch) {
+  return launch->origin == WF_ORIGIN_GUESS && wf_volume(launch->block) > WF_WARP_SIZE &&
+         !survey->slice->has_counts && !launch->clustered;
+}
+
+static void mark_guesses(const wf_survey *survey, const wf_hazards *hazards) {
+  WF_EACH (hazard, hazards->list)
+    if (is_guess(survey, hazard->launch) && hazard->lack == WF_LACK_EDGE &&
+        !wf_map_get(&survey->certain, wf_hazard_pair(hazard)))
+      hazard->traits |= WF_TRAIT_GUESSED;
+}
+
+void wf_test_guesses(wf_survey *survey) {
+  for (uint32_t i = 0; i < survey->samples.count && survey->hazards.list.count; ++i) {
+    const wf_sample *sample = &survey->samples.at[i];
+    if (!sample->has_hazards) continue;
+    wf_launch warp = *sample->launch;
+    if (is_guess(survey, &warp)) {
+      warp.block[0] = WF_MIN(warp.block[0], WF_WARP_SIZE);
+      warp.block[1] = WF_MIN(warp.block[1], WF_WARP_SIZE / warp.block[0]);
+      warp.block[2] = WF_MIN(warp.block[2], WF_WARP_SIZE / warp.block[0] / warp.block[1]);
+    } else if (warp.origin != WF_ORIGIN_GUESS || wf_volume(warp.block) > WF_WARP_SIZE) {
+      continue;
+    }
+    wf_arena scratch = {0};
+    wf_hazards found;
+    wf_slice *whole = survey->slice;
+    if (sample->purpose == WF_PURPOSE_GRID) survey->slice = wf_take_grid_slice(survey->arena, whole->facts);
+    wf_examine(survey, &scratch, &warp, NULL, &found);
+    survey->slice = whole;
+    WF_EACH (hazard, found.list) *wf_map_slot(survey->arena, &survey->certain, wf_hazard_pair(hazard)) = 1;
+    wf_arena_free(&scratch);
+  }
+  mark_guesses(survey, &survey->hazards);
+}
+
+bool wf_shows_new_hazard(wf_survey *survey, wf_launch launch, const wf_hazards *known) {
+  wf_arena scratch = {0}, arena = {0};
+  wf_hazards found, kept = {0};
+  launch.stops_at_overrun = launch.stops_at_long_loop = false;
+  launch.skips_moving_global = true;
+  if (is_credible(survey, wf_examine(survey, &scratch, &launch, NULL, &found)))
+    wf_triage(&arena, survey, WF_PURPOSE_PATHS, &found, &kept);
+  wf_map pairs = {0};
+  WF_EACH (hazard, known->list) *wf_map_slot(&arena, &pairs, wf_hazard_pair(hazard)) = 1;
+  bool is_new = false;
+  WF_EACH (hazard, kept.list) is_new |= !wf_map_get(&pairs, wf_hazard_pair(hazard));
+  wf_arena_free(&scratch);
+  wf_arena_free(&arena);
+  return is_new;
 }
 
 wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards) {
@@ -141,5 +212,6 @@ wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *haz
     wf_triage(arena, survey, sample->purpose, &found, hazards);
     wf_arena_free(&scratch);
   }
+  mark_guesses(survey, hazards);
   return result;
 }

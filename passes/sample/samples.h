@@ -8,6 +8,12 @@
 void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose);
 // For a launch that has been run already. Returns wf_triage's answer.
 bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose, const wf_hazards *found);
+// Lists the launch's block among those that the verdict covers.
+void wf_add_shape(wf_survey *survey, const wf_launch *launch);
+// Runs the samples whose block is a guess again in one warp, and marks the hazards that vanish.
+void wf_test_guesses(wf_survey *survey);
+// Whether a launch of the program as it is now has a hazard that is not among `known`.
+bool wf_shows_new_hazard(wf_survey *survey, wf_launch launch, const wf_hazards *known);
 // Keeps one fault for each operation.
 void wf_add_survey_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, const char *text);
 

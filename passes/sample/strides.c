@@ -186,10 +186,9 @@ static bool tells_lanes_apart(const wf_program *program) {
   return wf_reads_special(program, WF_THREAD_X) || wf_reads_special(program, WF_LANE);
 }
 
-void wf_limit_block(const wf_slice *slice, unsigned limits[3]) {
+void wf_limit_block(const wf_slice *slice, unsigned axes, unsigned limits[3]) {
   const wf_program *program = slice->facts->program;
-  for (unsigned axis = 1; axis < 3; ++axis)
-    limits[axis] = wf_reads_special(program, WF_THREAD_X + axis) ? WF_MAX_BLOCK_THREADS : 1;
+  for (unsigned axis = 1; axis < 3; ++axis) limits[axis] = axes >> axis & 1 ? WF_MAX_BLOCK_THREADS : 1;
   limits[0] = limits[1] * limits[2] > 1 && !tells_lanes_apart(program) ? 1 : WF_MAX_BLOCK_THREADS;
   limit_by_strides(limits, slice);
 }

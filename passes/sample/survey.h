@@ -31,9 +31,12 @@ typedef struct wf_survey {
   wf_hints hints;
   unsigned limits[3]; // of the block, as the search for the main launch left them
   wf_coverage coverage;
-  WF_VEC(wf_sample) samples; // the first is the main one
-  const wf_launch *lucky;    // the latest in which a few stores may have agreed by accident, or null
-  bool *rehearsed;           // by op id; see wf_is_rehearsed
+  WF_VEC(wf_sample) samples;        // the first is the main one
+  WF_VEC(const wf_launch *) shapes; // one launch for each block that is checked
+  wf_map aimed;                     // the inputs that have been aimed with
+  wf_map certain;                   // pairs of accesses that race in a block of one warp too
+  const wf_launch *lucky;           // the latest in which a few stores may have agreed by accident, or null
+  bool *rehearsed;                  // by op id; see wf_is_rehearsed
   bool has_whole_run;
   uint64_t steps;
   bool broken_assumptions;      // by the main launch; others then may break them too
@@ -43,8 +46,10 @@ typedef struct wf_survey {
   wf_faults faults;   // misuses, which are warnings
   wf_faults doubts;   // what could not be checked
   wf_object_set unchecked;
-  bool failed;            // there is no main launch; `doubts` says why
-  bool shape_is_known;    // stated by the user
+  bool failed;          // there is no main launch; `doubts` says why
+  bool is_proved;       // as written
+  const char *unproved; // why the latest proof failed, or null
+  bool wants_all_samples;
   bool shape_is_narrowed; // by a collision, so larger blocks are unchecked
 } wf_survey;
 

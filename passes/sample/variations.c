@@ -98,7 +98,7 @@ static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependen
   if (on->addresses & WF_ON_BLOCK && !main->clustered && !survey->slice->has_counts)
     add_far_block(survey, main);
   if (main->clustered && wf_volume(main->blocks) == 2 && !survey->slice->has_counts &&
-      !survey->slice->facts->program->annotations.cluster[0]) {
+      !survey->slice->facts->program->annotations.cluster[0] && !(main->known && main->known->cluster[0])) {
     wf_launch wider = *main;
     wider.blocks[main->blocks[1] > 1 && !survey->slice->knows_peers] *= 2;
     wf_add_sample(survey, wider, WF_PURPOSE_PATHS);
@@ -113,7 +113,7 @@ static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependen
 // Blocks that order their accesses through flags or fences are left to their author.
 static void compare_blocks(wf_survey *survey, const wf_launch *main) {
   unsigned axis = wf_grid_axis(survey->slice->facts->program);
-  if (axis == 3 || main->clustered || survey->slice->orders_global) return;
+  if (axis == 3 || wf_known_grid(main, axis) == 1 || main->clustered || survey->slice->orders_global) return;
   wf_launch pair = wf_with_small_block(survey, with_style(*main, WF_STYLE_GENERIC, 0));
   pair.blocks[axis] = 2;
   wf_slice *whole = survey->slice;

@@ -71,11 +71,17 @@ const wf_form *wf_fresh_unknown(wf_domain *domain, wf_unknown unknown) {
   return form_of(domain, &unknown);
 }
 
+uint64_t wf_function_key(const wf_unknown *unknown) {
+  const wf_op *op = unknown->op;
+  uint64_t key = wf_mix2(unknown->kind, (uint64_t)unknown->number);
+  if (!op) return key;
+  key = wf_mix2(key, (uint64_t)op->code << 32 | (uint64_t)op->variant << 8 | op->bits);
+  // The range says whether the bits are read with a sign.
+  return wf_mix2(wf_mix2(key, (uint64_t)unknown->range.low), (uint64_t)unknown->range.high);
+}
+
 const wf_form *wf_derived_unknown(wf_domain *domain, wf_unknown unknown) {
-  const wf_op *op = unknown.op;
-  uint64_t key = wf_mix2(unknown.kind, (uint64_t)unknown.number);
-  if (op) key = wf_mix2(key, (uint64_t)op->code << 32 | (uint64_t)op->variant << 8 | op->bits);
-  key = wf_mix2(wf_mix2(key, (uint64_t)unknown.range.low), (uint64_t)unknown.range.high);
+  uint64_t key = wf_function_key(&unknown);
   unknown.level = WF_LEVEL_BLOCK;
   for (unsigned i = 0; i < WF_COUNT_OF(unknown.operands) && unknown.operands[i]; ++i) {
     key = wf_mix2(key, wf_form_key(unknown.operands[i]));

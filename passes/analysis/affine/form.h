@@ -82,6 +82,8 @@ static inline bool wf_is_scalar(const wf_form *form) { return !form->sum.count &
 bool wf_same_sum(const wf_terms *a, const wf_terms *b);
 bool wf_same_form(const wf_form *a, const wf_form *b);
 uint64_t wf_form_key(const wf_form *form);
+// What a derived unknown computes, whatever its operands.
+uint64_t wf_function_key(const wf_unknown *unknown);
 unsigned wf_sum_level(const wf_terms *sum);
 unsigned wf_form_level(const wf_form *form);
 uint32_t wf_sum_born(const wf_terms *sum);

@@ -1,0 +1,123 @@
+#include "sample/aim.h"
+
+#include "import/source.h"
+#include "prove/prover.h"
+#include "sample/samples.h"
+#include "support/math.h"
+
+enum { MAX_AIMED = 8, MAX_TRIPS = 4100, USUAL_TRIPS = 2 };
+
+// The prover follows barriers and cp.async, and no other protocol.
+static const char *find_obstacle(const wf_slice *slice) {
+  WF_EACH (op, slice->facts->program->ops) {
+    bool is_small_copy = (*op)->code == WF_OP_ASYNC_COPY && (*op)->variant == WF_QUEUE_COPY;
+    if (wf_is_mbarrier_operation((*op)->code) || (wf_is_asynchronous((*op)->code) && !is_small_copy))
+      return "it uses mbarriers or asynchronous operations other than cp.async";
+    const wf_object_set touched =
+        wf_is_access((*op)->code) ? wf_objects_touched(slice->facts, *op) : (wf_object_set){0};
+    WF_EACH_OBJECT (object, &touched, &slice->facts->program->objects)
+      if (object->accepted && object->space == WF_SPACE_SHARED) return "it has intended races";
+  }
+  return NULL;
+}
+
+// Two stores that meet only for certain arguments more likely break what the caller guarantees.
+static bool is_worth_a_launch(const wf_facts *facts, const wf_open_pair *pair) {
+  const wf_op *first = wf_written_pointer(pair->first), *second = wf_written_pointer(pair->second);
+  if (first && second &&
+      (wf_depends(facts, first) | wf_depends(facts, second)) & (WF_ON_ARGUMENT | WF_ON_DATA))
+    return false;
+  if (!pair->witness) return false;
+  WF_EACH (run, pair->witness->runs)
+    if (run->trips > USUAL_TRIPS) return true;
+  return pair->witness->inputs.count != 0;
+}
+
+// A block's index stays below the grid's size.
+static void enlarge_grid(wf_survey *survey, wf_launch *launch, const wf_input_choice *choice) {
+  WF_EACH (op, survey->slice->facts->program->blocks.at[0]->ops) {
+    if ((*op)->code != WF_OP_SPECIAL || choice->input->code != WF_OP_SPECIAL ||
+        (*op)->variant != choice->input->variant - WF_BLOCK_X + WF_GRID_SIZE_X)
+      continue;
+    const wf_setting *size = wf_find_setting(launch, *op);
+    if ((size ? size->value : wf_default_input(launch, *op, 0)) <= choice->value)
+      *launch = wf_with_setting(survey->arena, launch, *op, choice->value + 1);
+  }
+}
+
+static void add_launch(wf_survey *survey, wf_aim *aim, const wf_launch *base, const wf_witness *witness) {
+  wf_launch launch = *base;
+  uint64_t key = wf_mix2(wf_mix2(base->block[0], base->block[1]), (uintptr_t)base->known);
+  WF_EACH (choice, witness->inputs) {
+    launch = wf_with_setting(survey->arena, &launch, choice->input, choice->value);
+    key += wf_mix2(choice->input->id, choice->value);
+  }
+  WF_EACH (choice, witness->inputs) enlarge_grid(survey, &launch, choice);
+  uint32_t *trips = WF_NEW_ARRAY(survey->arena, uint32_t, survey->slice->facts->program->loops.count);
+  WF_EACH (run, witness->runs) {
+    if (run->trips > MAX_TRIPS) {
+      wf_add_survey_fault(survey, &survey->doubts, wf_terminator(run->loop->header),
+                          "a race may take a later iteration of this loop than a sample can run");
+      return;
+    }
+    trips[run->loop->id] = (uint32_t)WF_MAX(run->trips, trips[run->loop->id]);
+    key += run->trips > USUAL_TRIPS ? wf_mix2(run->loop->id, ~run->trips) : 0;
+  }
+  launch.least_trips = trips;
+  if (aim->launches.count < MAX_AIMED && !(*wf_map_slot(survey->arena, &survey->aimed, key >> 1))++)
+    WF_PUSH(survey->arena, aim->launches, launch);
+}
+
+static void add_loops(wf_survey *survey, wf_aim *aim, const wf_open_pair *pair) {
+  for (const wf_loop *loop = pair->first->block->loop; loop && pair->witness; loop = loop->parent)
+    if (wf_loop_contains(loop, pair->second->block)) WF_PUSH(survey->arena, aim->loops, loop);
+}
+
+// Without blockDim, a shorter row only makes some of a longer one's accesses.
+static bool is_covered(const wf_survey *survey, uint32_t first, uint32_t index) {
+  const wf_program *program = survey->slice->facts->program;
+  const unsigned *own = survey->shapes.at[index]->block;
+  bool shrinks =
+      own[1] * own[2] == 1 && !wf_reads_special(program, WF_BLOCK_SIZE_X) && !survey->slice->has_counts;
+  for (uint32_t i = first; i < index; ++i) {
+    const unsigned *other = survey->shapes.at[i]->block;
+    if (other[1] == own[1] && other[2] == own[2] && (other[0] == own[0] || (shrinks && other[0] > own[0])))
+      return true;
+  }
+  return false;
+}
+
+static const char *name_pair(const wf_survey *survey, const wf_op *const pair[2]) {
+  const char *names[2];
+  for (unsigned i = 0; i < 2; ++i) {
+    wf_place place = wf_place_of_op(survey->arena, survey->slice->facts->program, pair[i]);
+    names[i] = wf_format(survey->arena, "the %s at line %u", wf_written_pointer(pair[i]) ? "write" : "read",
+                         place.line);
+  }
+  return wf_format(survey->arena, "%s may meet %s", names[0],
+                   pair[0] == pair[1] ? "itself in another thread" : names[1]);
+}
+
+wf_aim wf_take_aim(wf_survey *survey, uint32_t first) {
+  const wf_facts *facts = survey->slice->facts;
+  wf_aim aim = {.obstacle = find_obstacle(survey->slice)};
+  const wf_object_set *shared = &facts->in_space[WF_SPACE_SHARED];
+  for (uint32_t i = first; i < survey->shapes.count && !aim.obstacle && !wf_set_is_empty(shared); ++i) {
+    if (is_covered(survey, first, i)) continue;
+    const wf_launch *base = survey->shapes.at[i];
+    wf_claim claim = {.objects = *shared, .wants_witnesses = true};
+    memcpy(claim.block, base->block, sizeof claim.block);
+    const wf_proof proof = wf_prove(survey->arena, facts, &claim);
+    survey->steps += proof.steps;
+    aim.obstacle = proof.obstacle;
+    WF_EACH (pair, proof.open) {
+      if (!aim.open[0]) aim.open[0] = pair->first, aim.open[1] = pair->second;
+      if (is_worth_a_launch(facts, pair)) add_launch(survey, &aim, base, pair->witness);
+      add_loops(survey, &aim, pair);
+    }
+  }
+  aim.is_proved = !aim.obstacle && !aim.open[0];
+  if (!first || !aim.is_proved)
+    survey->unproved = aim.open[0] && !aim.obstacle ? name_pair(survey, aim.open) : aim.obstacle;
+  return aim;
+}
