@@ -14,7 +14,7 @@ enum { LONGEST_PERIOD = 8192, LARGEST_STEP = 64, MAX_PERIODS = 32, MOST_ROWS_IN_
 // In passes: one access, and one integer instruction, of which an SM does two in the time of a pass.
 // Arithmetic that leaves its loop costs only a register.
 static const double ISSUE_COST = 0.125, ARITHMETIC_COST = 0.5, HOISTED_SHARE = 0.25;
-enum { PADDING_OPS = 2, SWIZZLE_OPS = 3, LIMIT_OPS = 2, DIVISION_OPS = 2 };
+enum { PADDING_OPS = 1, SWIZZLE_OPS = 3, LIMIT_OPS = 2, DIVISION_OPS = 2 };
 static const wf_bank_map AS_DECLARED = {.kind = WF_BANKS_AS_DECLARED},
                          ALIGNED = {.kind = WF_BANKS_ALIGNED, .period = WF_BANK_LINE_BYTES};
 

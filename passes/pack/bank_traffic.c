@@ -19,7 +19,7 @@ enum {
   SAMPLED_REQUESTS = 256,
   MAX_EXPRESSION_DEPTH = 64,
 };
-static const double LEAST_OBJECT_GAIN = 0.15, LEAST_KERNEL_GAIN = 0.1;
+static const double LEAST_GAIN = 0.1;
 
 typedef enum answer { UNASKED, NO, YES } answer;
 
@@ -51,8 +51,7 @@ typedef struct meter {
 } meter;
 
 bool wf_is_clear_gain(double saved, double object_passes, double kernel_passes) {
-  return saved > 0 && saved >= LEAST_OBJECT_GAIN * object_passes &&
-         saved >= LEAST_KERNEL_GAIN * kernel_passes;
+  return saved > 0 && saved >= LEAST_GAIN * WF_MAX(object_passes, kernel_passes);
 }
 
 static bool is_counted(const wf_event *event) {
@@ -314,7 +313,7 @@ static void merge_pieces(meter *self) {
 // A vector of the source's own stays whole, also where the working copy has it in parts.
 static uint32_t grain_of(const piece *merged) {
   const wf_op *op = merged->event->op;
-  if (op->code == WF_OP_MATRIX) return WF_VECTOR_BYTES;
+  if (op->code == WF_OP_MATRIX || op->code == WF_OP_ASYNC_COPY) return WF_VECTOR_BYTES;
   return WF_MAX(merged->bytes, WF_MIN(merged->span, promised_alignment(op)));
 }
 

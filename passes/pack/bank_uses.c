@@ -8,6 +8,7 @@
 
 #include "import/source.h"
 #include "ir/llvm.h"
+#include "pack/bank_instructions.h"
 #include "pack/bank_traffic.h"
 #include "support/math.h"
 
@@ -21,7 +22,7 @@ typedef struct walk {
   wf_arena *arena;
   LLVMValueRef function;
   wf_uses uses;
-  wf_map owners; // of each pointer: one more than the first variable that it was reached from
+
   WF_VEC(LLVMValueRef) pointers;
 } walk;
 
@@ -42,8 +43,13 @@ unsigned wf_access_alignment(LLVMValueRef instruction) {
   return WF_MIN(argument_alignment(instruction, 0), argument_alignment(instruction, 1));
 }
 
+bool wf_is_row_access(LLVMValueRef instruction) {
+  return LLVMIsACallInst(instruction) && !LLVMIsAMemIntrinsic(instruction);
+}
+
 // Zero for a length that is no constant.
 uint64_t wf_access_bytes(LLVMValueRef instruction) {
+  if (wf_is_row_access(instruction)) return WF_VECTOR_BYTES;
   if (LLVMIsAMemIntrinsic(instruction)) {
     LLVMValueRef length = LLVMGetOperand(instruction, 2);
     return LLVMIsAConstantInt(length) ? LLVMConstIntGetZExtValue(length) : 0;
@@ -67,7 +73,7 @@ void wf_unite_variables(const wf_uses *uses, uint32_t a, uint32_t b) {
 }
 
 static void reach(walk *w, LLVMValueRef pointer, uint32_t variable) {
-  uint64_t *owner = wf_map_slot(w->arena, &w->owners, (uintptr_t)pointer);
+  uint64_t *owner = wf_map_slot(w->arena, &w->uses.owners, (uintptr_t)pointer);
   if (*owner) {
     wf_unite_variables(&w->uses, (uint32_t)*owner - 1, variable);
     return;
@@ -84,7 +90,7 @@ static bool is_used_in(LLVMValueRef value, LLVMValueRef function) {
 }
 
 static bool is_atomic(LLVMValueRef access) {
-  if (LLVMIsAMemIntrinsic(access)) return false;
+  if (LLVMIsACallInst(access)) return false;
   return LLVMIsAAtomicCmpXchgInst(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
 }
 
@@ -102,16 +108,45 @@ static bool is_copy_or_fill(LLVMValueRef call) {
 }
 
 static const char *follow_call(walk *w, wf_variable_uses *uses, LLVMValueRef call, unsigned operand) {
-  if (is_copy_or_fill(call)) return add_access(w, uses, call, operand);
+  if (is_copy_or_fill(call) || wf_is_row_address(call, operand)) return add_access(w, uses, call, operand);
   if (LLVMIsAInlineAsm(LLVMGetCalledValue(call))) return "inline PTX uses it";
   LLVMValueRef callee = wf_callee_of(call);
   if (!callee) return NOT_UNDERSTOOD;
+  if (wf_starts_with(wf_name_of(callee), "llvm.nvvm.isspacep.")) return NULL;
   if (!LLVMIsDeclaration(callee)) WF_PUSH(w->arena, w->uses.calls, call);
   return wf_format(w->arena, "its address is passed to '%s'", wf_readable_name(w->arena, callee));
 }
 
+static bool is_number(LLVMValueRef value) {
+  return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind;
+}
+
+static const char *reach_number(walk *w, LLVMValueRef number, uint32_t variable) {
+  if (!is_number(number) || LLVMGetIntTypeWidth(LLVMTypeOf(number)) < 32) return NUMBERED;
+  reach(w, number, variable);
+  return NULL;
+}
+
+// A shared address as a number may be resized, added to and chosen between on its way to inline PTX.
+static const char *follow_number(walk *w, uint32_t variable, LLVMValueRef user, unsigned operand) {
+  switch (wf_opcode_of(user)) {
+  case LLVMTrunc:
+  case LLVMZExt:
+  case LLVMAdd:
+  case LLVMPHI:
+  case LLVMSelect: return reach_number(w, user, variable);
+  case LLVMCall:
+    if (wf_is_row_address(user, operand)) return add_access(w, &w->uses.variables[variable], user, operand);
+    if (wf_callee_of(user) && !LLVMIsDeclaration(wf_callee_of(user))) WF_PUSH(w->arena, w->uses.calls, user);
+    return NUMBERED;
+  default: return NUMBERED;
+  }
+}
+
 // Returns the obstacle that the use is, or null.
 static const char *follow(walk *w, uint32_t variable, LLVMValueRef user, unsigned operand) {
+  LLVMValueRef used = LLVMGetOperand(user, operand);
+  if (is_number(used)) return follow_number(w, variable, user, operand);
   wf_variable_uses *uses = &w->uses.variables[variable];
   switch (wf_opcode_of(user)) {
   case LLVMGetElementPtr:
@@ -131,6 +166,9 @@ static const char *follow(walk *w, uint32_t variable, LLVMValueRef user, unsigne
   case LLVMCall: return follow_call(w, uses, user, operand);
   case LLVMICmp: return "its address is compared";
   case LLVMPtrToInt:
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(used)) == WF_ADDRSPACE_SHARED
+               ? reach_number(w, user, variable)
+               : NUMBERED;
   case LLVMPtrToAddr: return NUMBERED;
   default: return NOT_UNDERSTOOD;
   }
@@ -145,9 +183,22 @@ static unsigned operand_number(LLVMUseRef use) {
 static bool has_only_known_arms(const walk *w, LLVMValueRef choice) {
   for (int i = LLVMIsASelectInst(choice) ? 1 : 0; i < LLVMGetNumOperands(choice); ++i) {
     LLVMValueRef arm = LLVMGetOperand(choice, i);
-    if (!LLVMIsUndef(arm) && !wf_map_get(&w->owners, (uintptr_t)arm)) return false;
+    if (!LLVMIsUndef(arm) && !wf_map_get(&w->uses.owners, (uintptr_t)arm)) return false;
   }
   return true;
+}
+
+// For when every address is known.
+static const char *check_operands(const walk *w, LLVMValueRef address) {
+  switch (wf_opcode_of(address)) {
+  case LLVMPHI:
+  case LLVMSelect: return has_only_known_arms(w, address) ? NULL : "a pointer may point into it or elsewhere";
+  case LLVMAdd:
+    for (unsigned i = 0; i < 2; ++i)
+      if (!wf_map_get(&w->uses.owners, (uintptr_t)LLVMGetOperand(address, i))) return NULL;
+    return NUMBERED;
+  default: return NULL;
+  }
 }
 
 wf_uses wf_find_uses(wf_arena *arena, LLVMValueRef function, const LLVMValueRef *variables, uint32_t count) {
@@ -157,7 +208,7 @@ wf_uses wf_find_uses(wf_arena *arena, LLVMValueRef function, const LLVMValueRef 
     reach(&w, variables[i], i);
   }
   for (uint32_t i = 0; i < w.pointers.count; ++i) {
-    const uint32_t variable = (uint32_t)wf_map_get(&w.owners, (uintptr_t)w.pointers.at[i]) - 1;
+    const uint32_t variable = (uint32_t)wf_map_get(&w.uses.owners, (uintptr_t)w.pointers.at[i]) - 1;
     for (LLVMUseRef use = LLVMGetFirstUse(w.pointers.at[i]); use; use = LLVMGetNextUse(use)) {
       if (!is_used_in(LLVMGetUser(use), function)) continue;
       const char *obstacle = follow(&w, variable, LLVMGetUser(use), operand_number(use));
@@ -165,10 +216,8 @@ wf_uses wf_find_uses(wf_arena *arena, LLVMValueRef function, const LLVMValueRef 
     }
   }
   WF_EACH (pointer, w.pointers) {
-    const bool is_choice = LLVMIsAPHINode(*pointer) || LLVMIsASelectInst(*pointer);
-    if (is_choice && !has_only_known_arms(&w, *pointer))
-      w.uses.variables[wf_map_get(&w.owners, (uintptr_t)*pointer) - 1].obstacle =
-          "a pointer may point into it or elsewhere";
+    const char *obstacle = check_operands(&w, *pointer);
+    if (obstacle) w.uses.variables[wf_map_get(&w.uses.owners, (uintptr_t)*pointer) - 1].obstacle = obstacle;
   }
   return w.uses;
 }

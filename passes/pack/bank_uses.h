@@ -8,7 +8,7 @@
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 
-// A pointer operand of a load, a store, an atomic, a short copy or a short fill.
+// The address of a load, a store, an atomic, a short copy or fill, or an instruction of bank_instructions.h.
 typedef struct wf_pointer_use {
   LLVMValueRef instruction;
   unsigned operand;
@@ -25,6 +25,8 @@ typedef struct wf_variable_uses {
 typedef struct wf_uses {
   wf_variable_uses *variables;
   uint32_t count;
+  wf_map
+      owners; // of each pointer or 32-bit address: one more than the first variable that it was reached from
   WF_VEC(LLVMValueRef) calls; // that hand one of them to a function with a body
 } wf_uses;
 
@@ -38,6 +40,8 @@ unsigned wf_access_alignment(LLVMValueRef instruction);
 uint64_t wf_access_bytes(LLVMValueRef instruction);
 // The width of the machine's accesses that it consists of.
 unsigned wf_access_width(LLVMValueRef instruction);
+// Whether it is an intrinsic or inline PTX that is no copy or fill.
+bool wf_is_row_access(LLVMValueRef instruction);
 // The opcode of an instruction or a constant expression, or zero.
 unsigned wf_opcode_of(LLVMValueRef value);
 

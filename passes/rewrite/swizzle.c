@@ -74,7 +74,7 @@ static void split_by_staging(const splitting *s, LLVMValueRef access) {
 static void split(LLVMBuilderRef builder, LLVMValueRef access) {
   const unsigned width = wf_access_width(access), count = (unsigned)wf_access_bytes(access) / width;
   const bool is_call = LLVMIsACallInst(access) != NULL;
-  if (!is_call && count == 1) return;
+  if (wf_is_row_access(access) || (!is_call && count == 1)) return;
   assert(count <= WF_MAX_SPLIT_BYTES);
   LLVMContextRef context = context_of(access);
   const splitting s = {builder,
@@ -131,10 +131,13 @@ static LLVMValueRef storage_for(wf_arena *arena, LLVMValueRef variable, const wf
 }
 
 static void redirect(wf_address_builder *self, const wf_bank_map *map, const wf_pointer_use *use) {
-  LLVMValueRef access = use->instruction;
-  LLVMSetOperand(access, use->operand,
-                 wf_build_mapped_address(self, map, access, LLVMGetOperand(access, use->operand)));
-  LLVMSetAlignment(access, WF_MIN(LLVMGetAlignment(access), wf_bank_map_grain(map)));
+  LLVMValueRef access = use->instruction, old = LLVMGetOperand(access, use->operand);
+  LLVMValueRef address = wf_build_mapped_address(self, map, access, old);
+  if (wf_is_row_access(access))
+    address = LLVMBuildPointerCast(self->builder, address, LLVMTypeOf(old), "");
+  else
+    LLVMSetAlignment(access, WF_MIN(LLVMGetAlignment(access), wf_bank_map_grain(map)));
+  LLVMSetOperand(access, use->operand, address);
 }
 
 // Debuggers would show a remapped variable's elements in the wrong order, so they are not told of it.
@@ -153,6 +156,7 @@ void wf_remap_variables(wf_arena *arena, LLVMValueRef kernel, const wf_uses *use
                              .module = LLVMGetGlobalParent(kernel)};
   const wf_uses simple = split_all(&self, kernel, uses, remappings);
   LLVMValueRef *storage = WF_NEW_ARRAY(arena, LLVMValueRef, simple.count);
+  self.owners = &simple.owners;
   self.loops = wf_loops_open(kernel);
   for (uint32_t i = 0; i < simple.count; ++i) {
     const wf_remapping *remapping = &remappings[i];

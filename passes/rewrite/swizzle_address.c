@@ -9,6 +9,7 @@
 
 #include "ir/llvm.h"
 #include "pack/bank_uses.h"
+#include "support/hardware.h"
 #include "support/math.h"
 
 #include <assert.h>
@@ -170,13 +171,26 @@ static const shadow *shadow_of(reader *r, LLVMValueRef choice) {
   return made;
 }
 
+// Adds what one operation adds to an address. Returns the address that it starts from, or null if it is none.
+static LLVMValueRef step_back(const reader *r, sum *s, LLVMValueRef address) {
+  switch (wf_opcode_of(address)) {
+  case LLVMGetElementPtr: add_subscripts(r, s, address); return LLVMGetOperand(address, 0);
+  case LLVMAddrSpaceCast:
+  case LLVMPtrToInt:
+  case LLVMTrunc:
+  case LLVMZExt: return LLVMGetOperand(address, 0);
+  case LLVMAdd: {
+    const bool is_second = wf_map_get(r->self->owners, (uintptr_t)LLVMGetOperand(address, 1)) != 0;
+    add_index(r, s, LLVMGetOperand(address, !is_second), 1, 0);
+    return LLVMGetOperand(address, is_second);
+  }
+  default: return NULL;
+  }
+}
+
 static sum take_apart(reader *r, LLVMValueRef pointer) {
   sum s = {0};
-  for (;; pointer = LLVMGetOperand(pointer, 0)) {
-    const unsigned opcode = wf_opcode_of(pointer);
-    if (opcode == LLVMGetElementPtr) add_subscripts(r, &s, pointer);
-    if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast) break;
-  }
+  for (LLVMValueRef source; (source = step_back(r, &s, pointer));) pointer = source;
   undo_divisions(&s);
   const wf_mapped_origin *origin = wf_map_find(&r->self->origins, pointer);
   if (origin) {
@@ -351,5 +365,7 @@ LLVMValueRef wf_build_mapped_address(wf_address_builder *self, const wf_bank_map
   }
   const parts sorted = sort_terms(self, map, &whole, access);
   LLVMPositionBuilderBefore(self->builder, access);
-  return put_together(self, map, whole.base, &sorted, wf_access_width(access));
+  // cp.async may move as little as a word.
+  return put_together(self, map, whole.base, &sorted,
+                      wf_is_row_access(access) ? WF_BANK_BYTES : wf_access_width(access));
 }
