@@ -162,6 +162,7 @@ static void carry_out(remapper *self) {
   assert(!obstacle);
   (void)obstacle;
   wf_remap_variables(self->arena, plan->kernel, &self->uses, self->remappings);
+  if (plan->max_registers) wf_limit_registers(self->arena, plan->kernel, plan->max_registers);
 }
 
 static bool is_unoptimised(LLVMValueRef kernel) {

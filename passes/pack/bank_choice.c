@@ -112,7 +112,7 @@ static double cost_of(const wf_bank_problem *problem, const wf_bank_map *map) {
     // Each grain of a vector that the map breaks up has an address of its own.
     const uint32_t grains = map->kind == WF_BANKS_SWIZZLED ? request->span / wf_bank_map_grain(map) : 1;
     const unsigned own = added_ops(problem, request, map) + WF_MAX(grains, 1) - 1;
-    ops += request->weight * own * (request->is_hoisted ? HOISTED_SHARE : 1);
+    ops += request->weight * own * (request->is_hoisted && !problem->has_large_blocks ? HOISTED_SHARE : 1);
   }
   return total.taken + (ISSUE_COST * total.instructions) + (ARITHMETIC_COST * ops);
 }
@@ -143,12 +143,14 @@ typedef struct search {
   const wf_bank_problem *problem;
   uint32_t tried[MAX_PERIODS], tried_count;
   wf_bank_map best;
-  double least_cost;
+  double least_cost, declared_cost;
 } search;
 
 static void consider(search *self, wf_bank_map map) {
   if (wf_bank_map_grain(&map) < self->problem->grain) return;
   const double cost = cost_of(self->problem, &map);
+  const bool risks_a_block = map.kind == WF_BANKS_SWIZZLED && self->problem->has_large_blocks;
+  if (risks_a_block && 2 * cost > self->declared_cost) return;
   if (cost < self->least_cost) self->best = map, self->least_cost = cost;
 }
 
@@ -188,7 +190,7 @@ wf_bank_map wf_choose_bank_map(const wf_bank_problem *problem) {
   if (!problem->requests.count) return AS_DECLARED;
   const tally declared = total_of(problem, &AS_DECLARED);
   const double declared_cost = cost_of(problem, &AS_DECLARED);
-  search self = {problem, .best = AS_DECLARED, .least_cost = declared_cost};
+  search self = {problem, .best = AS_DECLARED, .least_cost = declared_cost, .declared_cost = declared_cost};
   if (wf_is_clear_gain(declared.taken - declared.least, declared.taken, problem->kernel_passes)) {
     // Of maps that cost the same the first wins, so the likeliest to fold come first.
     const uint32_t seen = lane_stride(&most_helped(problem, NULL)->access);

@@ -13,6 +13,9 @@ typedef struct wf_bank_problem {
   unsigned grain;           // that the map must have
   unsigned alignment;       // that the compiler will know
   bool may_swizzle, may_align;
+  // An SM holds at most three, so a few more registers for addresses may cost it a third of its threads or
+  // more.
+  bool has_large_blocks;
   bool is_typed; // the user changes the declaration, which costs no arithmetic
   // Each starts and ends at a multiple of 128 bytes. A swizzle stays within those, and so does an overrun,
   // since memory is allocated in them.

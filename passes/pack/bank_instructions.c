@@ -1,5 +1,5 @@
-// `ldmatrix`, `stmatrix` and `cp.async` take one address from each lane, so a map with a grain of 16 bytes suits
-// them. Inline PTX must be that instruction alone, with nothing added to the address:
+// `ldmatrix`, `stmatrix` and `cp.async` take one address from each lane, so a map with a grain of 16 bytes
+// suits them. Inline PTX must be that instruction alone, with nothing added to the address:
 //
 //     asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" ...);      // understood
 //     asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1+128];" ...);  // not
@@ -58,7 +58,8 @@ bool wf_is_row_address(LLVMValueRef call, unsigned operand) {
   static const char PREFIX[] = "llvm.nvvm.";
   LLVMValueRef callee = LLVMGetCalledValue(call);
   if (!LLVMIsAInlineAsm(callee))
-    return operand == 0 && wf_starts_with(wf_name_of(callee), PREFIX) && moves_one_row(wf_name_of(callee) + strlen(PREFIX));
+    return operand == 0 && wf_starts_with(wf_name_of(callee), PREFIX) &&
+           moves_one_row(wf_name_of(callee) + strlen(PREFIX));
   // A generic pointer is no shared address.
   if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, operand))) != LLVMIntegerTypeKind) return false;
   wf_arena arena = {0};

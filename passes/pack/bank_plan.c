@@ -17,6 +17,15 @@
 #include <assert.h>
 #include <llvm-c/Target.h>
 
+// An SM's registers are in four files, which its warps are dealt to.
+enum {
+  REGISTER_FILES = 4,
+  REGISTERS_IN_A_FILE = 16384,
+  REGISTER_UNIT = 8,
+  MOST_REGISTERS = 255,
+  LARGE_BLOCK = 512
+};
+
 static LLVMTargetDataRef layout_of(LLVMValueRef global) {
   return LLVMGetModuleDataLayout(LLVMGetGlobalParent(global));
 }
@@ -139,10 +148,28 @@ static void find_frames(const wf_bank_plan *plan, const wf_pool *pool) {
   }
 }
 
+// New addresses take registers, and a block that needs too many fails to launch. Launch bounds prevent that.
+static unsigned register_limit(const wf_program *program) {
+  if (program->annotations.max_threads || wf_string_attribute(program->kernel, "nvvm.maxnreg")) return 0;
+  unsigned threads = wf_volume(program->annotations.block);
+  WF_EACH (launch, program->annotations.launches) {
+    const unsigned own = wf_volume(launch->block);
+    if (own <= WF_MAX_BLOCK_THREADS) threads = WF_MAX(threads, own);
+  }
+  if (!threads) return 0;
+  const uint64_t in_a_file = wf_align_up(threads, (uint64_t)REGISTER_FILES * WF_WARP_SIZE) / REGISTER_FILES;
+  const uint64_t limit = REGISTERS_IN_A_FILE / in_a_file / REGISTER_UNIT * REGISTER_UNIT;
+  return limit < MOST_REGISTERS ? (unsigned)limit : 0;
+}
+
 wf_bank_plan wf_plan_banks(wf_arena *arena, const wf_usage *usage, const wf_kernel_traffic *traffic,
                            const wf_pool *pool, bool may_grow) {
   const wf_program *program = usage->facts->program;
-  wf_bank_plan plan = {program->kernel, .kernel_passes = traffic->least_passes, .is_packed = pool->size != 0,
+  wf_bank_plan plan = {program->kernel,
+                       .kernel_passes = traffic->least_passes,
+                       .max_registers = register_limit(program),
+                       .has_large_blocks = traffic->threads > LARGE_BLOCK,
+                       .is_packed = pool->size != 0,
                        .obstacle = usage->obstacle ? wf_format(arena, "%s", usage->obstacle) : NULL};
   WF_EACH (variable, usage->variables) {
     WF_PUSH(arena, plan.variables, describe(arena, variable->object, traffic));
@@ -162,6 +189,7 @@ wf_bank_plan wf_plan_banks(wf_arena *arena, const wf_usage *usage, const wf_kern
 wf_bank_problem wf_empty_problem(const wf_bank_plan *plan) {
   return (wf_bank_problem){.size = UINT32_MAX,
                            .alignment = WF_VECTOR_BYTES,
+                           .has_large_blocks = plan->has_large_blocks,
                            .fills_lines = true,
                            .kernel_passes = plan->kernel_passes};
 }

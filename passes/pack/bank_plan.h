@@ -26,6 +26,9 @@ typedef struct wf_bank_plan {
   double kernel_passes;
   uint32_t static_bytes; // at most
   uint32_t room;         // what may be added to them
+  unsigned
+      max_registers;     // of a thread, if launches in the file need a limit that the kernel lacks; else zero
+  bool has_large_blocks; // see wf_bank_problem
   bool is_packed;
   const char *obstacle; // why nothing may be remapped, or null
 } wf_bank_plan;

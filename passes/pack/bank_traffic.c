@@ -403,7 +403,7 @@ wf_kernel_traffic wf_measure_traffic(wf_arena *arena, const wf_slice *slice, con
                 wf_run(&scratch, &on_chip, launch, NULL, MAX_STEPS),
                 .trips = WF_NEW_ARRAY(&scratch, uint32_t, program->loops.count),
                 .guessed = WF_NEW_ARRAY(&scratch, uint8_t, program->ops.count)};
-  wf_kernel_traffic traffic = {0};
+  wf_kernel_traffic traffic = {.threads = wf_volume(launch->block)};
   count_trips(&self);
   if (self.trace->ending == WF_END_DONE && has_conflicts(&self, &traffic.least_passes)) {
     self.unrollings = WF_NEW_ARRAY(&scratch, uint8_t, program->loops.count);

@@ -38,6 +38,7 @@ typedef struct wf_bank_traffic {
 
 typedef struct wf_kernel_traffic {
   wf_bank_traffic *objects; // by id; null if no object has conflicts worth a closer look
+  unsigned threads;         // of a block
   double least_passes;      // of all objects, with no conflicts
 } wf_kernel_traffic;
 

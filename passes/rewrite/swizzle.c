@@ -176,3 +176,7 @@ void wf_remap_variables(wf_arena *arena, LLVMValueRef kernel, const wf_uses *use
   for (uint32_t i = 0; i < simple.count; ++i)
     if (is_remapped(&remappings[i])) retire(kernel, simple.variables[i].variable, storage[i]);
 }
+
+void wf_limit_registers(wf_arena *arena, LLVMValueRef kernel, unsigned registers) {
+  LLVMAddTargetDependentFunctionAttr(kernel, "nvvm.maxnreg", wf_format(arena, "%u", registers));
+}

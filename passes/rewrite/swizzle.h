@@ -19,4 +19,7 @@ typedef struct wf_remapping {
 void wf_remap_variables(wf_arena *arena, LLVMValueRef kernel, const wf_uses *uses,
                         const wf_remapping *remappings);
 
+// As `__maxnreg__` does.
+void wf_limit_registers(wf_arena *arena, LLVMValueRef kernel, unsigned registers);
+
 #endif
