@@ -13,6 +13,7 @@
 #include "report/findings.h"
 #include "report/folder.h"
 #include "report/listing.h"
+#include "report/meetings.h"
 #include "report/remarks.h"
 #include "rewrite/cluster_dims.h"
 #include "rewrite/emit.h"
@@ -68,6 +69,8 @@ static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
     WF_PUSH(&self->arena, self->layouts, wf_plan_layout(&self->arena, &plan, options, &outcome));
     wf_describe_coverage(&self->arena, plan, &outcome);
     wf_add_findings(&self->arena, plan, options->mode == WF_MODE_CHECK, &outcome);
+    if (options->mode == WF_MODE_CHECK && options->report_folder)
+      wf_list_meetings(&self->arena, plan, &outcome);
     if (options->mode == WF_MODE_FIX && !options->print) self->changed |= wf_emit_repairs(plan);
   }
   if (options->print) wf_print_kernel(&outcome, survey);

@@ -123,6 +123,12 @@ typedef struct wf_checked_launch {
   wf_place place; // of a launch in the file
 } wf_checked_launch;
 
+// A barrier of the user's, or a wait that takes other threads.
+typedef struct wf_meeting {
+  wf_place place;
+  bool is_proved; // every thread that it needs comes, by each way there
+} wf_meeting;
+
 typedef struct wf_outcome {
   LLVMValueRef kernel;
   const char *symbol, *name; // mangled and readable
@@ -133,6 +139,8 @@ typedef struct wf_outcome {
   wf_footprint footprint;
   bool is_proved; // no race in shared memory, for all arguments and data, in `launches`
   WF_VEC(wf_checked_launch) launches;
+  bool lists_meetings;
+  WF_VEC(wf_meeting) meetings;
 } wf_outcome;
 
 typedef WF_VEC(wf_outcome) wf_outcomes;

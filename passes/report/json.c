@@ -27,6 +27,12 @@ static void write_place(wf_json *json, const wf_report *report, const wf_place *
   wf_json_end(json, 1);
 }
 
+static void write_shape(wf_json *json, const char *key, const unsigned shape[3]) {
+  wf_json_array(json, key);
+  for (unsigned axis = 0; axis < 3; ++axis) wf_json_number(json, NULL, WF_MAX(shape[axis], 1));
+  wf_json_end(json, 1);
+}
+
 static void write_calls(wf_json *json, const wf_report *report, const wf_place *place) {
   if (place->caller) write_calls(json, report, place->caller);
   if (!place->function) return;
@@ -89,6 +95,10 @@ static void write_finding(wf_json *json, const wf_report *report, const wf_findi
   wf_json_string(json, "variable", finding->variable);
   write_access(json, report, "first", &finding->first);
   write_access(json, report, "second", &finding->second);
+  if (finding->block[0])
+    write_shape(json, "block", finding->block);
+  else
+    write_null(json, "block");
   write_repair(json, report, finding);
   write_fix(json, finding->fix);
   wf_json_string(json, "no_fix", finding->no_fix);
@@ -129,12 +139,6 @@ static void write_footprint(wf_json *json, const wf_footprint *footprint) {
   wf_json_end(json, 2);
 }
 
-static void write_shape(wf_json *json, const char *key, const unsigned shape[3]) {
-  wf_json_array(json, key);
-  for (unsigned axis = 0; axis < 3; ++axis) wf_json_number(json, NULL, WF_MAX(shape[axis], 1));
-  wf_json_end(json, 1);
-}
-
 void wf_write_coverage(wf_json *json, const wf_report *report, const wf_outcome *outcome) {
   wf_json_string(json, "assurance", wf_assurance_name(wf_outcome_assurance(outcome)));
   wf_json_array(json, "launches");
@@ -144,6 +148,22 @@ void wf_write_coverage(wf_json *json, const wf_report *report, const wf_outcome 
     write_shape(json, "cluster", launch->cluster);
     wf_json_string(json, "origin", wf_origin_name(launch->origin));
     write_place(json, report, &launch->place);
+    wf_json_end(json, 1);
+  }
+  wf_json_end(json, 1);
+}
+
+static void write_meetings(wf_json *json, const wf_report *report, const wf_outcome *outcome) {
+  if (!outcome->lists_meetings) {
+    write_null(json, "barriers");
+    return;
+  }
+  wf_json_array(json, "barriers");
+  WF_EACH (meeting, outcome->meetings) {
+    wf_json_object(json, NULL);
+    write_place(json, report, &meeting->place);
+    wf_json_bool(json, "in_callee", meeting->place.caller != NULL);
+    wf_json_bool(json, "proved", meeting->is_proved);
     wf_json_end(json, 1);
   }
   wf_json_end(json, 1);
@@ -160,6 +180,7 @@ static void write_kernel(wf_json *json, const wf_report *report, const wf_outcom
   wf_json_array(json, "findings");
   WF_EACH (finding, outcome->findings) write_finding(json, report, finding);
   wf_json_end(json, 1);
+  write_meetings(json, report, outcome);
   write_footprint(json, &outcome->footprint);
   wf_json_end(json, 1);
 }

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import tempfile
+import traceback
 from enum import IntEnum
 from pathlib import Path
 
@@ -242,3 +243,7 @@ def main(installation: Installation) -> int:
         return Status.NOT_CHECKED
     except KeyboardInterrupt:
         return Status.INTERRUPTED
+    except Exception:  # Python's own status for this would read as "a finding is left"
+        traceback.print_exc()
+        say("warpfence: error: this is a fault of warpfence's; please report it")
+        return Status.NOT_CHECKED

@@ -20,7 +20,7 @@ from .compiler import Compilation
 from .database import Unit
 from .empty import issues_of_empty
 from .files import Sources, relative_to
-from .report import Access, Frame, Issue, Kernel, Place, plain_name
+from .report import Access, Frame, Issue, Kernel, Launch, Place, plain_name
 
 COMMENT = re.compile(r"//.*|/\*.*?\*/")
 
@@ -33,6 +33,12 @@ class Sighting:
     kernel: Kernel = field(hash=False)
     unit: Unit
     architecture: Architecture
+
+    @property
+    def launch(self) -> Launch | None:
+        """The one that showed it. A launch in the file comes before one of another origin."""
+        matching = [launch for launch in self.kernel.launches if launch.block == self.issue.block]
+        return min(matching, key=lambda launch: not launch.place, default=None)
 
 
 @dataclass

@@ -1,31 +1,28 @@
 """`warpfence fix`: tries the proposed edits in memory, and keeps those that a new compilation confirms.
 
-Edits are confirmed if every unit that reads an edited file still compiles, the sightings that asked for them
-are gone, and no kernel has a new one. If a set is not confirmed, each half is tried by itself.
+All are tried together. If a set is not confirmed, each half is tried by itself.
 """
 
 import difflib
 import io
 import os
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from .checker import Checker, toolchain_folders
 from .compiler import Compilation
+from .confirmation import Change, Draft, object_to
 from .database import Unit
 from .dialect import folders_in
 from .failure import Failure
 from .files import Sources, relative_to, write_atomically
-from .findings import Finding, Sighting
-from .layout import insert, lay_out, old_line_numbers, plans_for
+from .findings import Finding
+from .layout import lay_out, plans_for
 from .proposals import Proposal, proposals_for
-from .report import Access, Place
 
 MAX_ROUNDS = 8
 SYSTEM_FOLDERS = (Path("/usr/include"), Path("/usr/local/include"))
-
-LineNumbers = dict[Path, list[int]]
 
 
 @dataclass(frozen=True)
@@ -37,40 +34,6 @@ class Candidate:
     @property
     def files(self) -> set[Path]:
         return {edit.file for fix in self.proposal.fixes for edit in fix.edits}
-
-
-@dataclass
-class Draft:
-    """The sources with some edits made, and what the plugin says of them."""
-
-    compilations: list[Compilation]
-    edited: dict[Path, bytes] = field(default_factory=dict)
-    old_lines: LineNumbers = field(default_factory=dict)  # to the draft that the round began with
-
-
-def identity(sighting: Sighting, old_lines: LineNumbers) -> Hashable:
-    """What a sighting keeps when lines are inserted."""
-
-    def old(place: Place) -> Place:
-        numbers = old_lines.get(place.file, [])
-        return Place(place.file, numbers[place.line - 1] if place.line <= len(numbers) else place.line)
-
-    def way(access: Access | None) -> tuple[Place, ...]:
-        return (*(old(frame.place) for frame in access.frames), old(access.place)) if access else ()
-
-    issue = sighting.issue
-    where = (sighting.unit, sighting.architecture, sighting.kernel.name)
-    return where, issue.rule, issue.is_fault, way(issue.first), way(issue.second)
-
-
-def sightings_of(draft: Draft) -> dict[Hashable, Sighting]:
-    sightings = (
-        Sighting(issue, kernel, compilation.unit, compilation.architecture)
-        for compilation in draft.compilations
-        for kernel in compilation.kernels
-        for issue in kernel.issues
-    )
-    return {identity(sighting, draft.old_lines): sighting for sighting in sightings}
 
 
 class Fixer:
@@ -168,7 +131,8 @@ class Fixer:
         while groups:
             group = groups.pop()
             trial = self._edit(start, best, kept, group)
-            objection = self._objection(best, trial, group)
+            askers = [sighting for candidate in group for sighting in candidate.proposal.sightings]
+            objection = object_to(start, best, trial, askers)
             if not objection:
                 best, kept = trial, kept + group
             elif len(group) == 1:
@@ -184,30 +148,13 @@ class Fixer:
         plans = plans_for(fix for candidate in kept + group for fix in candidate.proposal.fixes)
         for file, plan in plans.items():
             content = start.edited.get(file) or self.original.content(file)
-            insertions = lay_out(content, plan)
-            trial.edited[file] = insert(content, insertions)
-            trial.old_lines[file] = old_line_numbers(content, insertions)
+            trial.changes[file] = Change(content, lay_out(content, plan))
+            trial.edited[file] = trial.changes[file].content
         changed = {file for candidate in group for file in candidate.files}
         stale = [each for each in best.compilations if each.inputs & changed]
         repeated = iter(self._checker.again(stale, trial.edited))
         trial.compilations = [next(repeated) if each.inputs & changed else each for each in best.compilations]
         return trial
-
-    def _objection(self, before: Draft, after: Draft, group: list[Candidate]) -> str | None:
-        changed = {file for candidate in group for file in candidate.files}
-        for old, new in zip(before.compilations, after.compilations, strict=True):
-            if old.error and old.inputs & changed:
-                return f"cannot be confirmed, since {old.unit.source.name} is not read for {old.architecture}"
-            if new.error and not old.error:
-                return f"does not compile: {new.error}"
-        known, seen = sightings_of(before), sightings_of(after)
-        for key, sighting in seen.items():
-            if key not in known:
-                return f"brings a new finding in {sighting.unit.source.name}: {sighting.issue.message}"
-        askers = {identity(sighting, {}) for candidate in group for sighting in candidate.proposal.sightings}
-        if askers & seen.keys():
-            return "does not remove the finding"
-        return None if askers & known.keys() else "is no longer needed"
 
 
 def write_files(edited: dict[Path, bytes], original: Sources) -> None:

@@ -16,6 +16,8 @@ from pathlib import Path
 from .report import Edit, Fix
 
 NO_BODY = -1
+# Where one statement ends and the next starts. Edits of one rank keep the order in which they came.
+ORDER_AT_OFFSET = {"after": 0, "close": 0, "open": 1, "before": 2}
 LINE_END = re.compile(rb"\r\n|\n|\r")
 # What may follow a statement without being code. A backslash would draw the next line into the comment.
 TRAILER = re.compile(rb"(?:\s|/\*(?:(?!\*/).)*\*/)*(?://(?:.*[^\\\s])?\s*)?")
@@ -28,10 +30,11 @@ NO_STATEMENT = re.compile(rb"\s*(?:$|#|//|/?\*|case\b|default\b|\w+:\s*$)")
 ORDER = ("after_thread_sync", r"__sync|\bbar(rier)?\.", "fence", "wait", "commit")
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Insertion:
     offset: int
     text: bytes
+    anchor: int = -1  # the offset of the statements' edits; a comment can lie between the two
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class Plan:
     def add(self, edits: list[Edit]) -> None:
         slots = defaultdict(list)
         opened: list[int] = []
-        for edit in sorted(edits, key=lambda edit: edit.offset):
+        for edit in sorted(edits, key=lambda edit: (edit.offset, ORDER_AT_OFFSET[edit.kind])):
             if edit.kind == "open":
                 opened.append(edit.offset)
             elif edit.kind == "close":
@@ -187,9 +190,9 @@ def open_brace(text: Text, body: int) -> Insertion:
 
 def statements_before(text: Text, offset: int, statements: list[str]) -> Insertion:
     if not text.starts_line(offset):
-        return Insertion(offset, within_line(text, offset, statements) + b" ")
+        return Insertion(offset, within_line(text, offset, statements) + b" ", offset)
     lines = on_own_lines(statements, indent_of(text.code_from(offset)))
-    return Insertion(text.top_of(offset), b"".join(line + text.line_end(offset) for line in lines))
+    return Insertion(text.top_of(offset), b"".join(line + text.line_end(offset) for line in lines), offset)
 
 
 def ending(text: Text, plan: Plan, offset: int) -> Iterator[Insertion]:
@@ -207,7 +210,7 @@ def ending(text: Text, plan: Plan, offset: int) -> Iterator[Insertion]:
         statements = outside if body == NO_BODY else after.get(body, [])
         if not text.ends_line(offset) or (body != NO_BODY and not text.starts_line(body) and at == offset):
             words = statements if body == NO_BODY else [*statements, "}"]
-            yield Insertion(at, b" " + within_line(text, at, words) if words else b"")
+            yield Insertion(at, b" " + within_line(text, at, words) if words else b"", offset)
             continue
         if body == NO_BODY:
             lines = on_own_lines(statements, text.indent_ending_at(offset))
@@ -216,7 +219,7 @@ def ending(text: Text, plan: Plan, offset: int) -> Iterator[Insertion]:
             head = text.indent_of_head(body) if text.starts_line(body) else indent_of(text.line(body))
             lines.append(head + b"}")
         at = text.end(offset)
-        yield Insertion(at, b"".join(text.line_end(offset) + line for line in lines))
+        yield Insertion(at, b"".join(text.line_end(offset) + line for line in lines), offset)
 
 
 def lay_out(content: bytes, plan: Plan) -> list[Insertion]:
@@ -247,15 +250,3 @@ def insert(content: bytes, insertions: list[Insertion]) -> bytes:
         pieces += [content[done : insertion.offset], insertion.text]
         done = insertion.offset
     return b"".join([*pieces, content[done:]])
-
-
-def old_line_numbers(content: bytes, insertions: list[Insertion]) -> list[int]:
-    """For each line of the new text, the line of the old one that it comes from or stands beside."""
-    numbers, line, done = [1], 1, 0
-    for insertion in [*insertions, Insertion(len(content), b"")]:
-        for _ in LINE_END.finditer(content, done, insertion.offset):
-            line += 1
-            numbers.append(line)
-        numbers += [line] * len(LINE_END.findall(insertion.text))
-        done = insertion.offset
-    return numbers

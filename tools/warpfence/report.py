@@ -9,7 +9,7 @@ from typing import Any
 from .failure import Failure
 
 REPORT_VERSION = 1
-PORTABLE = ("__syncthreads", "__syncwarp", "__threadfence(", "__threadfence_block(")
+PORTABLE = re.compile(r'__syncthreads|__syncwarp|__threadfence(_block)?\(|"bar(rier)?\.sync')
 Json = dict[str, Any]
 
 
@@ -51,7 +51,7 @@ class Edit:
     @property
     def is_portable(self) -> bool:
         """Whether every architecture has it."""
-        return self.kind in ("open", "close") or self.text.startswith(PORTABLE)
+        return self.kind in ("open", "close") or bool(PORTABLE.search(self.text))
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,27 @@ class Issue:
     second: Access | None = None
     fix: Fix | None = None
     no_fix: str | None = None
+    block: tuple[int, ...] = ()  # the shape that showed it
 
     @property
     def is_fault(self) -> bool:
         return self.status != "incomplete"
+
+
+@dataclass(frozen=True)
+class Launch:
+    block: tuple[int, ...]
+    origin: str
+    place: Place | None
+
+
+@dataclass(frozen=True)
+class Barrier:
+    """One in the source, or a wait that takes other threads."""
+
+    place: Place
+    in_callee: bool
+    proved: bool  # never to hang
 
 
 @dataclass(frozen=True)
@@ -87,6 +104,8 @@ class Kernel:
     proved: bool
     empty: bool
     issues: tuple[Issue, ...]
+    launches: tuple[Launch, ...]
+    barriers: tuple[Barrier, ...] | None  # None if the kernel was not analysed
 
 
 def plain_name(function: str) -> str:
@@ -111,7 +130,7 @@ def read_place(owner: Json) -> Place | None:
 def read_access(item: Json | None) -> Access | None:
     if not item or not (place := read_place(item)):
         return None
-    frames = [Frame(call["function"], at) for call in item.get("calls", []) if (at := read_place(call))]
+    frames = [Frame(call["function"], at) for call in item["calls"] if (at := read_place(call))]
     return Access(item["thread"], place, tuple(frames))
 
 
@@ -124,27 +143,47 @@ def read_fix(item: Json | None) -> Fix | None:
     return Fix(item["summary"], tuple(edits))
 
 
+def without_advice(item: Json) -> str:
+    """The plugin ends a message with the fix or why there is none, which the command prints by themselves."""
+    message: str = item["message"].removeprefix("incomplete: ")
+    if item["status"] == "incomplete":
+        return message
+    if item["fix"]:
+        return message.partition("; it needs ")[0]
+    for lead in ("; no edit is offered, since ", "; "):
+        message = message.removesuffix(f"{lead}{item['no_fix']}")
+    return message
+
+
 def read_issue(item: Json, kernel: Place) -> Issue:
     second = read_access(item["second"])
     return Issue(
         item["rule"],
         item["status"],
-        item["message"].removeprefix("incomplete: "),
+        without_advice(item),
         second.place if second else kernel,
         item["variable"],
         read_access(item["first"]),
         second,
-        read_fix(item.get("fix")),
-        item.get("no_fix"),
+        read_fix(item["fix"]),
+        item["no_fix"],
+        tuple(item["block"] or ()),
     )
+
+
+def read_barriers(items: list[Json]) -> list[Barrier]:
+    return [Barrier(at, item["in_callee"], item["proved"]) for item in items if (at := read_place(item))]
 
 
 def read_kernel(item: Json, source: Path) -> Kernel:
     place = read_place(item) or Place(source, 1)
     # Notes, such as the size of dynamic shared memory, ask nothing of the user.
     issues = [read_issue(finding, place) for finding in item["findings"] if finding["status"] != "note"]
+    launches = [Launch(tuple(each["block"]), each["origin"], read_place(each)) for each in item["launches"]]
+    proved = item["assurance"] == "proved"
+    barriers = None if item["barriers"] is None else tuple(read_barriers(item["barriers"]))
     return Kernel(
-        item["name"], place, item["verdict"], item.get("assurance") == "proved", item["empty"], tuple(issues)
+        item["name"], place, item["verdict"], proved, item["empty"], tuple(issues), tuple(launches), barriers
     )
 
 

@@ -67,7 +67,8 @@ class Log:
         """Code scanning shows a result only if it lies in the repository."""
         issue, sighting = finding.issue, finding.sightings[0]
         callers = [frame.place for frame in reversed(issue.second.frames)] if issue.second else []
-        places = [issue.place, *callers, sighting.kernel.place, Place(sighting.unit.source, 1)]
+        launches = [launch.place for launch in sighting.kernel.launches if launch.place]
+        places = [issue.place, *callers, sighting.kernel.place, *launches, Place(sighting.unit.source, 1)]
         return next((place for place in places if place.file.is_relative_to(self._outcome.root)), issue.place)
 
     def _result(self, finding: Finding) -> Json:

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .findings import Finding
+from .findings import Finding, Sighting
 from .outcome import VERDICTS, Outcome, count_verdicts
 from .report import Access, Place, plain_name
 
 MAX_OTHER_PLACES = 3
 MAX_NAMES = 3
+ORIGINS = {"stated": "as stated", "launch": "as launched", "bounds": "its launch bounds", "guess": "a guess"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ def notes_of(finding: Finding) -> list[Note]:
         notes += later
     if issue.first:
         notes += walk(issue.first, "earlier ")
+    if (launch := finding.sightings[0].launch) and launch.place:
+        notes.append(Note(launch.place, "the kernel is launched here"))
     others = {each.issue.place.whole_line: each.issue for each in reversed(finding.sightings)}
     del others[issue.place.whole_line]
     for index, line in enumerate(sorted(others)[:MAX_OTHER_PLACES], 1):
@@ -53,6 +56,16 @@ def notes_of(finding: Finding) -> list[Note]:
         more = f", and on {plural(rest, 'more line')}" if rest else ""
         notes.append(Note(others[line].place, f"the same cause shows here{more}"))
     return notes
+
+
+def block_of(sighting: Sighting, is_only: bool) -> str:
+    shape = list(sighting.issue.block)
+    while len(shape) > 1 and shape[-1] == 1:
+        shape.pop()
+    if not shape:
+        return ""
+    origin = f" ({ORIGINS[sighting.launch.origin]})" if sighting.launch else ""
+    return f"{',' if is_only else '; above,'} with a block of {'x'.join(map(str, shape))}{origin}"
 
 
 def extent_of(finding: Finding) -> str:
@@ -66,7 +79,7 @@ def extent_of(finding: Finding) -> str:
     if len(files) > 1:
         parts.append(f"from {len(files)} files")
     parts.append("for " + listed(list(map(str, architectures)), len(architectures)))
-    return ", ".join(parts)
+    return ", ".join(parts) + block_of(finding.sightings[0], is_only=len(instances) == 1)
 
 
 def tally(verdicts: Counter[str]) -> str:

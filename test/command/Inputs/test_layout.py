@@ -5,7 +5,8 @@ import unittest
 from pathlib import Path
 
 from warpfence.architecture import Architecture
-from warpfence.layout import insert, lay_out, old_line_numbers, plans_for
+from warpfence.confirmation import Change
+from warpfence.layout import insert, lay_out, plans_for
 from warpfence.proposals import condition_for
 from warpfence.report import Edit, Fix
 
@@ -31,7 +32,8 @@ CASES = {
     "before, on a shared line": (b"  a; @b;\n", b"  a; S; b;\n"),
     "above comment and pragma": (b"  a;\n  // why\n#pragma unroll\n  @for (;;) b;\n",
                                  b"  a;\n  S;\n  // why\n#pragma unroll\n  for (;;) b;\n"),
-    "at a pragma": (b"  a;\n@#pragma unroll\n  for (;;) b;\n", b"  a;\n  S;\n#pragma unroll\n  for (;;) b;\n"),
+    "at a pragma": (b"  a;\n@#pragma unroll\n  for (;;) b;\n",
+                    b"  a;\n  S;\n#pragma unroll\n  for (;;) b;\n"),
     "after": (b"{\n  a;$ // why\n  b;\n}\n", b"{\n  a; // why\n  S;\n  b;\n}\n"),
     "after, on a shared line": (b"  a;$ b;\n", b"  a; S; b;\n"),
     "after a long last statement": (b"{\n  f(a,\n      b);$\n}\n", b"{\n  f(a,\n      b);\n  S;\n}\n"),
@@ -88,7 +90,7 @@ class Layout(unittest.TestCase):
     def test_old_line_numbers(self):
         content = b"a;\r\nb;\r\nc;\r\n"
         insertions = lay_out(content, plans_for([fix_of(b"a;$\r\nb;\r\n@c;\r\n", "S;")])[FILE])
-        self.assertEqual(old_line_numbers(content, insertions), [1, 1, 2, 3, 3, 4])
+        self.assertEqual(Change(content, insertions).old_lines, [1, 1, 2, 3, 3, 4])
 
     def test_conditions(self):
         built = set(map(Architecture, (75, 80, 90)))
