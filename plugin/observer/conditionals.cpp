@@ -90,7 +90,9 @@ class Groups final : public warpfence::Conditionals {
     if (const auto InFile = Spans.find(File); InFile != Spans.end())
       for (const auto &[From, To] : InFile->second)
         if (From <= End && Begin <= To) return true;
-    return touchesGroup(Files.getExpansionLoc(Files.getIncludeLoc(File)));
+    // A system header means the same wherever it is first included.
+    return !Files.isInSystemHeader(Range.getBegin()) &&
+           touchesGroup(Files.getExpansionLoc(Files.getIncludeLoc(File)));
   }
 
   void addGroup(SourceRange Group) {

@@ -147,7 +147,10 @@ struct Sources final : ConstDynamicRecursiveASTVisitor {
       return !Entry->second;
     Sources Inner(Unit, Depth + 1);
     Inner.InSize = isa<RecordDecl, FieldDecl, TypedefNameDecl>(Target) && InSize;
-    bool IsSame = Depth < MaxDepth && !Unit.Text->differsOnHost(Target.getSourceRange());
+    // The toolkit's types, such as __half, have functions that depend on the target, and no such fields.
+    const bool IsSystemType =
+        isa<RecordDecl>(Target) && Unit.AST.getSourceManager().isInSystemHeader(Target.getLocation());
+    bool IsSame = Depth < MaxDepth && (IsSystemType || !Unit.Text->differsOnHost(Target.getSourceRange()));
     if (const auto *Record = dyn_cast<RecordDecl>(&Target))
       IsSame =
           IsSame && llvm::all_of(Record->fields(), [&](const Decl *Field) { return Inner.follow(*Field); });

@@ -41,6 +41,17 @@ void run_looped(int *out) {
   }
 }
 
+PRIVATE(one_axis)
+// CHECK-LABEL: all launches of one_axis
+// CHECK-NEXT: block ?,?,2
+// CHECK-NEXT: end
+void run_one_axis(int *out) {
+  for (dim3 block(64, 64, 2); anything(); block.y /= 2) {
+    one_axis<<<1, block>>>(out, 0);
+    block.x = block.y;
+  }
+}
+
 PRIVATE(lent_later)
 // CHECK-LABEL: all launches of lent_later
 // CHECK-NEXT: block ?,1,1

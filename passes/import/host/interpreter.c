@@ -79,7 +79,19 @@ static void run_round(interpreter *self, const wf_host_node *loop, const wf_host
   evaluate(self, loop->children[1]);
 }
 
-// Returns whether it found another variable that the round changed.
+// Contents that are unknown but for those of the `stores` whose bytes are the same before and after.
+static wf_term *keep_unchanged(wf_terms *terms, wf_term *before, wf_term *after, const wf_term *stores,
+                               bool *has_dropped) {
+  if (stores->kind != WF_TERM_PATCH) return wf_unknown_contents(terms);
+  wf_term *kept = keep_unchanged(terms, before, after, stores->args[0], has_dropped);
+  uint64_t offset = stores->number, bytes = stores->args[1]->bytes;
+  wf_term *value = wf_part_term(terms, before, offset, bytes);
+  if (value == wf_part_term(terms, after, offset, bytes)) return wf_patch_term(terms, kept, offset, value);
+  *has_dropped = true;
+  return kept;
+}
+
+// Returns whether it found anything more that the round changed.
 static bool forget_changes(interpreter *self, wf_host_state *head, bool *is_forgotten) {
   bool found = false;
   for (uint32_t i = 0; self->state->is_reached && i < head->contents.count; ++i) {
@@ -87,8 +99,10 @@ static bool forget_changes(interpreter *self, wf_host_state *head, bool *is_forg
     if (!*before || *before == after) continue;
     wf_lose_term(self->terms, *before);
     wf_lose_term(self->terms, after);
-    if (is_forgotten[i]) continue;
-    *before = wf_unknown_term(self->terms, (*before)->bytes);
+    bool has_dropped = false;
+    wf_term *kept = keep_unchanged(self->terms, *before, after, *before, &has_dropped);
+    if (is_forgotten[i] && !has_dropped) continue;
+    *before = kept;
     found = is_forgotten[i] = true;
   }
   wf_settle_escapes(&self->memory);
