@@ -34,6 +34,14 @@ struct Walk final : ConstDynamicRecursiveASTVisitor {
   bool TraverseNestedNameSpecifierLoc(NestedNameSpecifierLoc /*Qualifier*/) override { return true; }
   bool TraverseTemplateArgumentLoc(const TemplateArgumentLoc & /*Argument*/) override { return true; }
 
+  // Most of a translation unit is the system's functions that nobody calls, or that run on the device.
+  bool cannotLaunch(const FunctionDecl &Function) const {
+    const bool IsDeviceOnly = Function.hasAttr<CUDADeviceAttr>() && !Function.hasAttr<CUDAHostAttr>() &&
+                              !Function.getASTContext().getLangOpts().GPURelocatableDeviceCode;
+    const bool IsUnused = Function.isInlined() && !Function.isUsed();
+    return (IsDeviceOnly || IsUnused) && Files.isInSystemHeader(Function.getLocation());
+  }
+
   bool TraverseDecl(const Decl *Node) override {
     if (!Node || isa<TypedefNameDecl, ParmVarDecl>(Node)) return true;
     if (isa<FunctionDecl, CXXRecordDecl>(Node) && cast<DeclContext>(Node)->isDependentContext()) {
@@ -46,6 +54,7 @@ struct Walk final : ConstDynamicRecursiveASTVisitor {
     if (Function) {
       if (!Function->doesThisDeclarationHaveABody()) return true;
       Definitions.push_back(Function);
+      if (cannotLaunch(*Function)) return true;
     }
     const FunctionDecl *Owner = isa<VarDecl>(Node) ? Within : Function;
     const llvm::SaveAndRestore Scope(Within, Owner ? Owner->getCanonicalDecl() : nullptr);
