@@ -26,7 +26,8 @@
 //   WARPFENCE_SCRATCH(workspace);
 #define WARPFENCE_SCRATCH(pointer) WARPFENCE_DETAIL_MARK(pointer, "warpfence.scratch")
 
-// On a kernel, in place of __cluster_dims__, which clang 22 drops without a word.
+// On a kernel, like __cluster_dims__. Without the plugin clang 22 drops that silently, and this stops the
+// build.
 //   __global__ void WARPFENCE_CLUSTER_DIMS(2, 1, 1) kernel(...)
 #if defined(__clang__) && defined(__CUDA__) && defined(__CUDA_ARCH__)
 namespace warpfence {

@@ -6,6 +6,7 @@
 #include "observer/host_code.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <llvm-c/DebugInfo.h>
 
@@ -61,6 +62,16 @@ const char *wf_argument_name(wf_arena *arena, LLVMValueRef kernel, unsigned inde
   const char *name = source ? source->parameters[index].name : wf_name_of(LLVMGetParam(kernel, index));
   if (!*name) name = wf_debug_argument_name(kernel, index);
   return *name ? wf_format(arena, "%s", name) : wf_format(arena, "argument %u", index + 1);
+}
+
+const char *wf_pointer_name(wf_arena *arena, LLVMValueRef kernel, const wf_object *argument,
+                            uint64_t offset) {
+  const wf_host_function *source = wf_source_of_kernel(kernel);
+  const char *member = NULL;
+  for (unsigned i = 0; source && i < source->parameter_count; ++i)
+    if (LLVMGetParam(kernel, i) == argument->value) member = wf_observed_member(source, i, offset);
+  if (member) return wf_format(arena, "%s%s", argument->name, member);
+  return offset ? wf_format(arena, "%s at byte %" PRIu64, argument->name, offset) : argument->name;
 }
 
 static wf_place place_in(wf_arena *arena, LLVMMetadataRef scope) {

@@ -15,6 +15,8 @@ const char *wf_short_name(wf_arena *arena, const char *symbol);
 // Without the function or namespace that holds it.
 const char *wf_variable_name(wf_arena *arena, LLVMValueRef global);
 const char *wf_argument_name(wf_arena *arena, LLVMValueRef kernel, unsigned index);
+// For the pointer at an offset in a kernel's argument: "out", "params.rows" or "params at byte 8".
+const char *wf_pointer_name(wf_arena *arena, LLVMValueRef kernel, const wf_object *argument, uint64_t offset);
 
 wf_source_position wf_position_of(wf_arena *arena, const wf_place *place);
 wf_place wf_place_of_function(wf_arena *arena, LLVMValueRef function);

@@ -55,8 +55,7 @@ static void read_arguments(wf_translator *self, const wf_object *holder, uint64_
     uint64_t known = wf_map_get(&self->arguments, key);
     wf_op *op = known ? builder->program->ops.at[known - 1] : NULL;
     if (!op && fields->at[i].is_pointer) {
-      const char *name =
-          at ? wf_format(self->arena, "%s at byte %lu", holder->name, (unsigned long)at) : holder->name;
+      const char *name = wf_pointer_name(self->arena, builder->program->kernel, holder, at);
       op = wf_build_object(builder, add_object(self, WF_SPACE_GLOBAL, name));
       op->object->value = holder->value;
     } else if (!op) {

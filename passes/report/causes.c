@@ -51,7 +51,7 @@ wf_causes wf_find_causes(wf_arena *arena, const wf_outcomes *outcomes) {
       if (finding->status == WF_STATUS_UNSAFE && finding->fix) key = key_of_edits(finding->fix);
       uint64_t *number = wf_map_slot(arena, &numbers, key >> 1);
       wf_symptom symptom = {outcome, finding};
-      if (!*number) {
+      if (!causes.count || !*number) {
         WF_PUSH(arena, causes, (wf_cause){.main = symptom});
         *number = causes.count;
         continue;

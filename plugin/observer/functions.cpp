@@ -6,6 +6,7 @@
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/Mangle.h>
+#include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -141,6 +142,34 @@ void followUses(Session &Unit, Walk &Seen) {
   }
 }
 
+bool findPointer(const ASTContext &AST, QualType Type, uint64_t Offset, std::string &Path) {
+  if (const ConstantArrayType *Array = AST.getAsConstantArrayType(Type)) {
+    const uint64_t Stride = AST.getTypeSizeInChars(Array->getElementType()).getQuantity();
+    if (!Stride) return false;
+    Path += "[" + std::to_string(Offset / Stride) + "]";
+    return findPointer(AST, Array->getElementType(), Offset % Stride, Path);
+  }
+  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
+  if (!Record) return !Offset && Type->isPointerType();
+  auto Holds = [&](uint64_t Begin, QualType Part) {
+    const uint64_t Bytes = Part->isIncompleteType() ? 0 : AST.getTypeSizeInChars(Part).getQuantity();
+    return Begin <= Offset && Offset < Begin + Bytes;
+  };
+  for (const FieldDecl *Field : Record->fields()) {
+    const uint64_t Begin = AST.getFieldOffset(Field) / AST.getCharWidth();
+    if (Record->isUnion() || Record->isLambda() || !Holds(Begin, Field->getType())) continue;
+    if (Field->getIdentifier()) Path += "." + Field->getNameAsString();
+    return findPointer(AST, Field->getType(), Offset - Begin, Path);
+  }
+  for (const CXXBaseSpecifier &Base : Record->bases()) {
+    const CXXRecordDecl *Class = Base.getType()->getAsCXXRecordDecl();
+    if (Base.isVirtual() || Class->isEmpty()) continue;
+    const uint64_t Begin = AST.getASTRecordLayout(Record).getBaseClassOffset(Class).getQuantity();
+    if (Holds(Begin, Base.getType())) return findPointer(AST, Base.getType(), Offset - Begin, Path);
+  }
+  return false;
+}
+
 // Follows an expression to the declarations that its value rests on.
 struct Sources final : ConstDynamicRecursiveASTVisitor {
   Session &Unit;
@@ -250,4 +279,12 @@ const wf_host_function *wf_observed_kernel(const char *symbol) {
   // With -fgpu-rdc, a private kernel's symbol ends in a mark of its file.
   if (!Kernel) Kernel = Unit->index().Kernels.lookup(StringRef(symbol).rsplit("__intern__").first);
   return Kernel ? &Unit->hostFunction(*Kernel) : nullptr;
+}
+
+const char *wf_observed_member(const wf_host_function *kernel, unsigned parameter, uint64_t offset) {
+  Session &Unit = *Session::current();
+  const QualType Type =
+      static_cast<const FunctionDecl *>(kernel->declaration)->getParamDecl(parameter)->getType();
+  std::string Path;
+  return findPointer(Unit.AST, Type, offset, Path) ? Unit.keepText(Path) : nullptr;
 }

@@ -90,6 +90,8 @@ typedef struct wf_host_body {
 } wf_host_body;
 
 const wf_host_function *wf_observed_kernel(const char *symbol);
+// Such as ".rows[1].data", for the pointer at an offset in a kernel's parameter. Null if it has no one name.
+const char *wf_observed_member(const wf_host_function *kernel, unsigned parameter, uint64_t offset);
 // The functions that lead to a kernel, in the order of the source. Returns their number.
 unsigned wf_launching_functions(const wf_host_function *const **functions);
 // Null for a function that has none here.

@@ -2,8 +2,6 @@
 
 #include "ir/compute.h"
 
-#include <assert.h>
-
 enum { MAX_DEPTH = 200 };
 
 static bool is_same(const wf_term *a, const wf_term *b) {
@@ -168,14 +166,13 @@ bool wf_assume(wf_terms *terms, wf_term *condition, bool truth) {
 wf_term *wf_simplify_term(wf_terms *terms, wf_term *term) {
   if (term->assumed_stamp == terms->assumed_stamp) return term->assumed;
   if (term->simplified_stamp == terms->simplified_stamp) return term->simplified;
-  wf_term *result = term, *args[3] = {0};
-  if (term->kind == WF_TERM_OPERATION || term->kind == WF_TERM_CHOICE) {
-    for (unsigned i = 0; i < WF_COUNT_OF(args) && term->args[i]; ++i)
-      args[i] = wf_simplify_term(terms, term->args[i]);
-    assert(args[0] && (term->kind == WF_TERM_OPERATION || (args[1] && args[2])));
-    result = term->kind == WF_TERM_CHOICE
-                 ? wf_choice_term(terms, args[0], args[1], args[2])
-                 : wf_operation_term(terms, term->opcode, term->number, term->bytes, args[0], args[1]);
+  wf_term *result = term, *const *args = term->args;
+  if (term->kind == WF_TERM_CHOICE) {
+    wf_term *condition = wf_simplify_term(terms, args[0]), *yes = wf_simplify_term(terms, args[1]);
+    result = wf_choice_term(terms, condition, yes, wf_simplify_term(terms, args[2]));
+  } else if (term->kind == WF_TERM_OPERATION) {
+    wf_term *a = wf_simplify_term(terms, args[0]), *b = args[1] ? wf_simplify_term(terms, args[1]) : NULL;
+    result = wf_operation_term(terms, term->opcode, term->number, term->bytes, a, b);
   }
   term->simplified = result->assumed_stamp == terms->assumed_stamp ? result->assumed : result;
   term->simplified_stamp = terms->simplified_stamp;

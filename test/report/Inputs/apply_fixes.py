@@ -12,7 +12,8 @@ for report in folder.glob("*.json"):
             edits += [edit for edit in fix["edits"] if edit not in edits and path.samefile(edit["file"])]
 
 source = path.read_bytes()
-for edit in reversed(sorted(edits, key=lambda edit: edit["offset"])):
+edits.sort(key=lambda edit: edit["offset"])
+for edit in reversed(edits):
     line_start = source.rfind(b"\n", 0, edit["offset"]) + 1
     assert source.count(b"\n", 0, edit["offset"]) + 1 == edit["line"], edit
     assert edit["offset"] - line_start + 1 == edit["column"], edit
