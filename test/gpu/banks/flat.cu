@@ -1,6 +1,8 @@
 // Plainly written kernels for blocks of 256 threads.
 #include "kernel.cuh"
 
+#define BLOCK 256
+
 static __device__ __forceinline__ int at(int i) { return i PAD(+(i >> 5)); }
 
 KERNEL(tree_scan) {
@@ -101,6 +103,34 @@ KERNEL(array_of_structs) {
       force += ((other.x - own.x) * other.mass) + other.vx;
     }
     out[start + t] = force;
+    __syncthreads();
+  }
+}
+
+KERNEL(matrix_rows) {
+  __shared__ __align__(16) int tile[64][32 PAD(+4)];
+  const int t = threadIdx.x;
+  for (int round = 0; round < rounds; ++round) {
+    const unsigned start = start_of(round, rounds);
+    for (int row = 0; row < 64; row += 32) {
+      const auto to = static_cast<unsigned>(__cvta_generic_to_shared(&tile[row + (t / 8)][t % 8 * 4]));
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to),
+                   "l"(in + start + (row * 32) + (t * 4))
+                   : "memory");
+    }
+    asm volatile("cp.async.wait_all;" ::: "memory");
+    __syncthreads();
+    int sum = 0;
+    for (int k = 0; k < 8; ++k) {
+      const auto from = static_cast<unsigned>(__cvta_generic_to_shared(&tile[t % 64][k * 4]));
+      int a, b, c, d;
+      asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+                   : "r"(from)
+                   : "memory");
+      sum += (a ^ b) + ((c ^ d) * (k + 1));
+    }
+    out[start + t] = sum;
     __syncthreads();
   }
 }

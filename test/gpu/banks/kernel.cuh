@@ -14,7 +14,13 @@
 #define BOUNDS
 #endif
 
-#define KERNEL(name) extern "C" __global__ void BOUNDS name(const int *in, int *out, int *, int rounds)
+// The launch is never called. It shows the block, as a user's file would.
+#define KERNEL(name)                                                                                         \
+  extern "C" __global__ void BOUNDS name(const int *, int *, int *, int);                                    \
+  void launch_##name(const int *in, int *out, int blocks, int rounds) {                                      \
+    name<<<blocks, BLOCK>>>(in, out, nullptr, rounds);                                                       \
+  }                                                                                                          \
+  extern "C" __global__ void BOUNDS name(const int *in, int *out, int *, int rounds)
 
 // Each round of each block has 2048 words of the buffers to itself.
 static __device__ __forceinline__ unsigned start_of(int round, int rounds) {

@@ -1,6 +1,8 @@
 // Plainly written kernels for blocks of 32 by 8 threads.
 #include "kernel.cuh"
 
+#define BLOCK dim3(32, 8)
+
 KERNEL(transpose) {
   __shared__ int tile[32][32 PAD(+1)];
   const int x = threadIdx.x, y = threadIdx.y;
