@@ -99,7 +99,9 @@ static unsigned added_ops(const wf_bank_problem *problem, const wf_bank_request 
     const uint32_t keys = (wf_swizzled_bits(map) / map->step) + 1;
     if (!map->periods && request->distance % (keys * map->period) == 0) return 0;
     const bool keeps_key = walks_own_row && !is_first && request->distance < map->period;
-    return keeps_key ? 1 : SWIZZLE_OPS + (map->periods ? LIMIT_OPS : 0) + division;
+    const unsigned within_grain =
+        wf_bank_map_grain(map) > request->span && request->distance % map->step != 0;
+    return keeps_key ? 1 : SWIZZLE_OPS + within_grain + (map->periods ? LIMIT_OPS : 0) + division;
   }
   if (is_first) return is_declared_stride(problem, map->period) ? 0 : PADDING_OPS + division;
   return walks_own_row || request->distance % map->period == 0 ? 0 : PADDING_OPS + division;

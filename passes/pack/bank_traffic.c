@@ -343,6 +343,8 @@ static double draw(sampler *s, double weight) {
 
 static uint32_t distance_of(const meter *self, wf_map *history, const piece *at) {
   const wf_event *event = at->event;
+  // The matrices of one instruction have one address in each lane.
+  if (event->op->code == WF_OP_MATRIX && (*wf_map_slot(self->arena, history, event->time))++) return 0;
   uint64_t key = wf_mix2(pattern_of(event), (uintptr_t)rolled_iteration(self, event));
   key = wf_mix2(key, event->object->id);
   if ((*wf_map_slot(self->arena, history, wf_mix2(key, at->origin) >> 1))++) return 0;

@@ -21,7 +21,7 @@ enum { MAX_ROW_TERMS = 16, MAX_TERM_BYTES = 1 << 24, DIVISION_BIAS = 1 << 29, MA
 typedef struct term {
   LLVMValueRef value; // a signed integer
   int32_t scale;
-  bool is_subscript; // of an array of rows, which must stay inside the variable
+  bool is_subscript; // it counts whole rows, and is known to stay small
   bool is_shadow;
 } term;
 
@@ -57,6 +57,52 @@ static bool is_small_constant(LLVMValueRef value) {
 
 static uint32_t low_bits(LLVMValueRef constant) { return (uint32_t)LLVMConstIntGetSExtValue(constant); }
 
+static bool is_small_at(const wf_address_builder *self, LLVMValueRef value, LLVMValueRef instruction,
+                        int64_t scale, int64_t *low, int64_t *high) {
+  if (width_of(value) > 64) return false;
+  int64_t least = 0, most = 0;
+  wf_signed_range(self->loops, value, instruction, &least, &most);
+  if (least < -MAX_TERM_BYTES || most > MAX_TERM_BYTES) return false;
+  *low = WF_MIN(least * scale, most * scale);
+  *high = WF_MAX(least * scale, most * scale);
+  return *low >= -MAX_TERM_BYTES && *high <= MAX_TERM_BYTES;
+}
+
+// A phi beside the loop's own that counts its iterations from zero.
+static LLVMValueRef counter_beside(wf_address_builder *self, LLVMValueRef phi, unsigned back) {
+  LLVMValueRef counter = wf_map_find(&self->counters, phi);
+  if (counter) return counter;
+  LLVMBasicBlockRef from[] = {LLVMGetIncomingBlock(phi, !back), LLVMGetIncomingBlock(phi, back)};
+  LLVMPositionBuilderBefore(self->builder, phi);
+  counter = LLVMBuildPhi(self->builder, word_type(self), "");
+  LLVMPositionBuilderBefore(self->builder, LLVMGetBasicBlockTerminator(from[1]));
+  LLVMValueRef values[] = {word(self, 0), LLVMBuildAdd(self->builder, counter, word(self, 1), "")};
+  LLVMAddIncoming(counter, values, from, 2);
+  wf_map_link(self->arena, &self->counters, phi, counter);
+  return counter;
+}
+
+// In `for (i = t; i < 4096; i += 256) s[i]`, each step is whole periods, and only `t` needs the division.
+// Adds the steps and returns the start, or returns null for any other phi.
+static LLVMValueRef add_steps(const reader *r, sum *s, LLVMValueRef phi, int32_t scale) {
+  for (unsigned back = 0; back < 2 && LLVMCountIncoming(phi) == 2; ++back) {
+    LLVMValueRef next = LLVMGetIncomingValue(phi, back);
+    if (wf_opcode_of(next) != LLVMAdd || LLVMGetOperand(next, 0) != phi) continue;
+    if (!is_small_constant(LLVMGetOperand(next, 1))) continue;
+    const int64_t step = LLVMConstIntGetSExtValue(LLVMGetOperand(next, 1));
+    if (step < -MAX_TERM_BYTES || step > MAX_TERM_BYTES || llabs(step * scale) > MAX_TERM_BYTES) continue;
+    if (step * scale % r->period) continue;
+    // It stays small in every iteration, so it never wraps.
+    int64_t low = 0, high = 0;
+    LLVMValueRef top = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(phi));
+    if (!is_small_at(r->self, phi, top, scale, &low, &high)) continue;
+    WF_PUSH(r->self->arena, s->terms,
+            (term){counter_beside(r->self, phi, back), (int32_t)(step * scale), .is_subscript = true});
+    return LLVMGetIncomingValue(phi, !back);
+  }
+  return NULL;
+}
+
 // Only the low 32 bits matter, so wider arithmetic may wrap as it likes.
 static void add_index(const reader *r, sum *s, LLVMValueRef index, uint32_t scale, unsigned depth) {
   if (is_small_constant(index)) {
@@ -64,7 +110,7 @@ static void add_index(const reader *r, sum *s, LLVMValueRef index, uint32_t scal
     return;
   }
   const unsigned opcode = depth < MAX_INDEX_DEPTH && width_of(index) >= 32 ? wf_opcode_of(index) : 0;
-  LLVMValueRef a = opcode ? LLVMGetOperand(index, 0) : NULL;
+  LLVMValueRef a = opcode && LLVMGetNumOperands(index) ? LLVMGetOperand(index, 0) : NULL;
   switch (opcode) {
   case LLVMSExt:
   case LLVMZExt:
@@ -83,6 +129,11 @@ static void add_index(const reader *r, sum *s, LLVMValueRef index, uint32_t scal
       return;
     }
     break;
+  case LLVMPHI:
+    a = add_steps(r, s, index, (int32_t)scale);
+    if (!a) break;
+    add_index(r, s, a, scale, depth + 1);
+    return;
   case LLVMShl: {
     LLVMValueRef count = LLVMGetOperand(index, 1);
     if (!is_small_constant(count) || LLVMConstIntGetZExtValue(count) >= 32) break;
@@ -135,12 +186,15 @@ static bool are_quotient_and_remainder(const term *quotient, const term *remaind
 }
 
 // `tile[i / 16][i % 16]` is word i.
-static void undo_divisions(sum *s) {
+static void undo_divisions(const reader *r, sum *s) {
   for (uint32_t i = 0; i < s->terms.count && s->terms.count <= MAX_ROW_TERMS; ++i)
     WF_EACH (remainder, s->terms) {
       if (!are_quotient_and_remainder(&s->terms.at[i], remainder)) continue;
-      remainder->value = LLVMGetOperand(remainder->value, 0);
-      s->terms.at[i] = s->terms.at[--s->terms.count];
+      const term whole = *remainder;
+      const uint32_t other = (uint32_t)(remainder - s->terms.at);
+      s->terms.at[WF_MAX(i, other)] = s->terms.at[--s->terms.count];
+      s->terms.at[WF_MIN(i, other)] = s->terms.at[--s->terms.count];
+      add_index(r, s, LLVMGetOperand(whole.value, 0), (uint32_t)whole.scale, 0);
       break;
     }
 }
@@ -191,7 +245,7 @@ static LLVMValueRef step_back(const reader *r, sum *s, LLVMValueRef address) {
 static sum take_apart(reader *r, LLVMValueRef pointer) {
   sum s = {0};
   for (LLVMValueRef source; (source = step_back(r, &s, pointer));) pointer = source;
-  undo_divisions(&s);
+  undo_divisions(r, &s);
   const wf_mapped_origin *origin = wf_map_find(&r->self->origins, pointer);
   if (origin) {
     s.base = origin->base;
@@ -257,17 +311,6 @@ typedef struct parts {
   int64_t low, high;
 } parts;
 
-static bool find_bounds(const wf_address_builder *self, const term *at, LLVMValueRef access, int64_t *low,
-                        int64_t *high) {
-  if (at->is_shadow || width_of(at->value) > 64) return false;
-  int64_t least = 0, most = 0;
-  wf_signed_range(self->loops, at->value, access, &least, &most);
-  if (least < -MAX_TERM_BYTES || most > MAX_TERM_BYTES) return false;
-  *low = WF_MIN(least * at->scale, most * at->scale);
-  *high = WF_MAX(least * at->scale, most * at->scale);
-  return *low >= -MAX_TERM_BYTES && *high <= MAX_TERM_BYTES;
-}
-
 static parts sort_terms(const wf_address_builder *self, const wf_bank_map *map, const sum *s,
                         LLVMValueRef access) {
   const int32_t period = (int32_t)map->period, grain = (int32_t)wf_bank_map_grain(map);
@@ -280,7 +323,7 @@ static parts sort_terms(const wf_address_builder *self, const wf_bank_map *map, 
   p.low = p.high = rest;
   WF_EACH (at, s->terms) {
     int64_t low = 0, high = 0;
-    const bool is_bounded = find_bounds(self, at, access, &low, &high);
+    const bool is_bounded = !at->is_shadow && is_small_at(self, at->value, access, at->scale, &low, &high);
     if (at->scale % period == 0 && (is_bounded || at->is_subscript) && p.rows.terms.count < MAX_ROW_TERMS) {
       WF_PUSH(self->arena, p.rows.terms, (term){.value = at->value, .scale = at->scale / period});
       continue;

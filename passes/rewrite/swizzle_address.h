@@ -19,9 +19,9 @@ typedef struct wf_address_builder {
   LLVMBuilderRef builder;
   LLVMModuleRef module;
   wf_loops *loops;
-  const wf_map *owners; // see wf_uses
-  wf_map origins;       // of each variable: a wf_mapped_origin
-  wf_map shadows;       // private
+  const wf_map *owners;     // see wf_uses
+  wf_map origins;           // of each variable: a wf_mapped_origin
+  wf_map shadows, counters; // private
 } wf_address_builder;
 
 // The new instructions go before `access`, which must be no wider than the map's grain.
