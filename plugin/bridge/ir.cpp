@@ -52,7 +52,10 @@ LLVMValueRef wf_pointer_base(LLVMValueRef pointer, LLVMModuleRef module, int64_t
   return wrap(Base);
 }
 
-char *wf_demangle(const char *symbol) { return strdup(demangle(symbol).c_str()); }
+// With -fgpu-rdc, clang appends __intern__ and a hash of the command to the name of a static kernel.
+char *wf_demangle(const char *symbol) {
+  return strdup(demangle(StringRef(symbol).split("__intern__").first).c_str());
+}
 
 const char *wf_debug_argument_name(LLVMValueRef function, unsigned index) {
   for (Instruction &I : unwrap<Function>(function)->getEntryBlock())

@@ -1,5 +1,6 @@
 """Runs clang with the plugin on one unit, for one architecture."""
 
+import hashlib
 import json
 import os
 import re
@@ -12,11 +13,11 @@ from pathlib import Path
 from .architecture import Architecture
 from .cache import Cache
 from .database import Unit
-from .dialect import device_flags, substitutions
+from .dialect import HEADERS, device_flags, folders_in, substitutions
 from .failure import Failure
 from .installation import Installation
-from .report import Json, Kernel, read_kernels, real_path
-from .toolkit import Clang
+from .report import Home, Json, Kernel, read_kernels, real_path
+from .toolkit import Clang, find_toolkit
 
 ANALYSE_ONLY = [
     "-emit-llvm",
@@ -30,6 +31,8 @@ ANALYSE_ONLY = [
     "-mllvm=-opt-bisect-limit=0",
     "-mllvm=-opt-bisect-verbose=false",
 ]
+SYSTEM_FOLDERS = (Path("/usr/include"), Path("/usr/local/include"))
+LINE_MARKER = re.compile(r'^# \d+ "(.*)".*\n', re.MULTILINE)
 FIRST_ERROR_ONLY = ["-ferror-limit=1", "-fno-caret-diagnostics", "-fno-crash-diagnostics"]
 
 
@@ -42,6 +45,11 @@ class Compilation:
     rules: dict[str, str] = field(default_factory=dict)  # each one's summary
     error: str | None = None
     cached: bool = False
+
+    @property
+    def has_portable_fixes(self) -> bool:
+        fixes = [issue.fix for kernel in self.kernels for issue in kernel.issues if issue.fix]
+        return all(edit.is_portable for fix in fixes for edit in fix.edits)
 
 
 def read_depfile(path: Path, directory: Path) -> list[str]:
@@ -80,6 +88,18 @@ class Compiler:
     cache: Cache | None
     work: Path
 
+    def toolchain_folders(self, unit: Unit) -> list[Path]:
+        """Where the headers of the toolkit, of clang and of warpfence are."""
+        folders = [HEADERS, self.installation.include / "warpfence"]
+        folders.append(self.clang.program.resolve().parent.parent / "lib/clang")
+        if toolkit := find_toolkit(unit):
+            folders.append(toolkit.root / "include")
+        return [folder.resolve() for folder in folders]
+
+    def home(self, unit: Unit) -> Home:
+        named = folders_in(list(unit.flags), unit.directory, "-isystem", "-idirafter")
+        return Home(unit.source, (*SYSTEM_FOLDERS, *self.toolchain_folders(unit), *named))
+
     def _flags(self, unit: Unit, target: Architecture) -> list[str]:
         return [*device_flags(unit, target), f"-idirafter{self.installation.include}", *FIRST_ERROR_ONLY]
 
@@ -107,6 +127,34 @@ class Compiler:
                 return frozenset()
             return frozenset(map(real_path, read_depfile(depfile, unit.directory)))
 
+    def _key(self, unit: Unit, flags: list[str]) -> list[str]:
+        return [self.installation.version, self.clang.banner, str(unit.directory), str(unit.source), *flags]
+
+    def digest_of_own_code(self, unit: Unit, target: Architecture) -> str:
+        """Equal for two architectures if all that is not the toolchain's is, once preprocessed."""
+        flags = [*self._flags(unit, target), "-E"]
+        key = self._key(unit, flags)
+        if self.cache and (known := self.cache.load(key)):
+            return str(known[0]["digest"])
+        with tempfile.TemporaryDirectory(dir=self.work) as folder:
+            depfile = Path(folder, "inputs")
+            started = time.time_ns()
+            done = self._run(unit, [*flags, "-MD", "-MT", "out", "-MF", str(depfile)])
+            inputs = read_depfile(depfile, unit.directory)
+        if done.returncode:
+            return f"rejected for {target}"
+        foreign = tuple(f"{folder}/" for folder in self.toolchain_folders(unit))
+        _, *pieces = LINE_MARKER.split(done.stdout)
+        own = [
+            text
+            for name, text in zip(pieces[::2], pieces[1::2], strict=True)
+            if not str(real_path(os.path.join(unit.directory, name))).startswith(foreign)
+        ]
+        digest = hashlib.sha256("".join(own).encode()).hexdigest()
+        if self.cache and inputs:
+            self.cache.store(key, {"digest": digest}, inputs, started)
+        return digest
+
     def compile(self, unit: Unit, target: Architecture, edited: dict[Path, bytes]) -> Compilation:
         """`edited` stands in for the files that it names."""
         try:
@@ -116,14 +164,14 @@ class Compiler:
 
     def _compile(self, unit: Unit, target: Architecture, edited: dict[Path, bytes]) -> Compilation:
         def finished(result: Json, inputs: list[str], cached: bool) -> Compilation:
-            kernels = read_kernels(result["report"], unit.source)
+            kernels = read_kernels(result["report"], self.home(unit))
             paths = frozenset(real_path(name) for name in inputs if name != plugin)
             return Compilation(unit, target, kernels, paths, result["rules"], cached=cached)
 
         plugin = str(self.installation.plugin)
         flags = [*self._flags(unit, target), f"-fpass-plugin={plugin}", *ANALYSE_ONLY]
         flags += [f"-mllvm={option}" for option in unit.plugin_options]
-        key = [self.installation.version, self.clang.banner, str(unit.directory), str(unit.source), *flags]
+        key = self._key(unit, flags)
         cache = None if edited else self.cache
         if cache and (known := cache.load(key)):
             return finished(*known, cached=True)

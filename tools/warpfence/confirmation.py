@@ -66,8 +66,7 @@ class Draft:
         """What a sighting keeps when lines are inserted."""
 
         def way(access: Access | None) -> tuple[Place, ...]:
-            places = [*(frame.place for frame in access.frames), access.place] if access else []
-            return tuple(map(self.old_line, places))
+            return tuple(self.old_line(frame.place) for frame in access.frames) if access else ()
 
         issue = sighting.issue
         where = (sighting.unit, sighting.architecture, sighting.kernel.name)

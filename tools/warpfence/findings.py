@@ -4,7 +4,8 @@ Two sightings have one cause if they share a key, and causes are the connected c
 
 - the same two accesses, reached by the same calls from the function where their ways part;
 - a fix at the same place;
-- where there is no fix, the same rule and variable, and one access in common.
+- where there is no fix, the same kind of fault and variable, and one access in common;
+- for what was not checked, the same kernel and reason.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from .compiler import Compilation
 from .database import Unit
 from .empty import issues_of_empty
 from .files import Sources, relative_to
-from .report import Access, Frame, Issue, Kernel, Launch, Place, plain_name
+from .report import Access, Issue, Kernel, Launch, Place, plain_name
 
 COMMENT = re.compile(r"//.*|/\*.*?\*/")
 
@@ -78,26 +79,14 @@ class Site:
     function: str = field(compare=False)
 
 
-def frames_of(access: Access | None, kernel: Kernel) -> list[Frame]:
-    return list(access.frames or [Frame(kernel.name, access.place)]) if access else []
-
-
 def site_of(sighting: Sighting) -> Site:
-    issue, kernel = sighting.issue, sighting.kernel
-    first = frames_of(issue.first, kernel)
-    second = frames_of(issue.second, kernel) or [Frame(kernel.name, issue.place)]
-    # Callers above the user's line that both accesses share have no part in the cause.
-    while len(second) > 1 and second[0].place != issue.place:
-        if first and (len(first) == 1 or first[0].place != second[0].place):
-            break
-        first, second = first[1:], second[1:]
-    return Site(
-        tuple(frame.place.whole_line for frame in second),
-        tuple(frame.place.whole_line for frame in first),
-        issue.rule,
-        issue.is_fault,
-        plain_name(second[0].function),
-    )
+    def way(access: Access | None) -> tuple[Place, ...]:
+        return tuple(frame.place.whole_line for frame in access.frames[access.parting :]) if access else ()
+
+    issue = sighting.issue
+    function = issue.second.frames[issue.second.parting].function if issue.second else sighting.kernel.name
+    second = way(issue.second) or (issue.place.whole_line,)
+    return Site(second, way(issue.first), issue.rule, issue.is_fault, plain_name(function))
 
 
 def places_of_fix(issue: Issue) -> frozenset[tuple[Path, int]]:
@@ -111,9 +100,11 @@ def keys_of(sighting: Sighting) -> Iterator[Hashable]:
     if issue.fix:
         yield places_of_fix(issue), issue.is_fault
         return
-    yield "second", site.second, issue.rule, issue.is_fault, issue.variable
-    if site.first:
-        yield "first", site.first, issue.rule, issue.is_fault, issue.variable
+    kind = "race" if "-after-" in issue.rule else issue.rule
+    for way in filter(None, (site.first, site.second)):
+        yield way, kind, issue.is_fault, issue.variable
+    if not issue.is_fault and not issue.first:
+        yield sighting.kernel.place, issue.message
 
 
 def components(sightings: list[Sighting]) -> list[list[Sighting]]:

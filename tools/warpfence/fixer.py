@@ -10,11 +10,10 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .checker import Checker, toolchain_folders
+from .checker import Checker
 from .compiler import Compilation
 from .confirmation import Change, Draft, object_to
 from .database import Unit
-from .dialect import folders_in
 from .failure import Failure
 from .files import Sources, relative_to, write_atomically
 from .findings import Finding
@@ -22,7 +21,6 @@ from .layout import lay_out, plans_for
 from .proposals import Proposal, proposals_for
 
 MAX_ROUNDS = 8
-SYSTEM_FOLDERS = (Path("/usr/include"), Path("/usr/local/include"))
 
 
 @dataclass(frozen=True)
@@ -94,10 +92,9 @@ class Fixer:
 
     def _why_off_limits(self, candidate: Candidate) -> str | None:
         for unit in {sighting.unit for sighting in candidate.proposal.sightings}:
-            folders = [*SYSTEM_FOLDERS, *toolchain_folders(unit, self._checker.compiler)]
-            folders += folders_in(list(unit.flags), unit.directory, "-isystem", "-idirafter")
+            home = self._checker.compiler.home(unit)
             for file in sorted(candidate.files):
-                if file != unit.source and any(file.is_relative_to(folder) for folder in folders):
+                if home.is_system(file):
                     return f"{file.name} is a system header"
                 if not self.original.content(file):
                     return f"{file.name} cannot be read"

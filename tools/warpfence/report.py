@@ -35,8 +35,13 @@ class Frame:
 @dataclass(frozen=True)
 class Access:
     thread: str | None
-    place: Place
-    frames: tuple[Frame, ...]  # outermost first
+    frames: tuple[Frame, ...]  # outermost first, and never empty
+    parting: int  # the frames before this one are shared with the other access, and no part of the cause
+    shown: int  # the frame that holds the user's own line
+
+    @property
+    def place(self) -> Place:
+        return self.frames[self.shown].place
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,17 @@ class Kernel:
     barriers: tuple[Barrier, ...] | None  # None if the kernel was not analysed
 
 
+@dataclass(frozen=True)
+class Home:
+    """What tells the user's code from the system's in one unit."""
+
+    source: Path
+    system_folders: tuple[Path, ...]
+
+    def is_system(self, file: Path) -> bool:
+        return file != self.source and any(file.is_relative_to(folder) for folder in self.system_folders)
+
+
 def plain_name(function: str) -> str:
     """`tile` for `void blas::tile<float, 4>(float*)`."""
     name, count = function, 1
@@ -127,11 +143,32 @@ def read_place(owner: Json) -> Place | None:
     return Place(real_path(item["file"]), item["line"], item["column"] or 0) if item else None
 
 
-def read_access(item: Json | None) -> Access | None:
+def read_frames(item: Json | None, kernel: Json) -> tuple[Frame, ...]:
     if not item or not (place := read_place(item)):
-        return None
+        return ()
     frames = [Frame(call["function"], at) for call in item["calls"] if (at := read_place(call))]
-    return Access(item["thread"], place, tuple(frames))
+    return tuple(frames or [Frame(plain_name(kernel["name"]), place)])
+
+
+def find_parting(ways: list[tuple[Frame, ...]], home: Home) -> int:
+    """The function where the ways to the accesses part, or its last caller outside the system's headers."""
+    depth, last = 0, min(map(len, ways)) - 1
+    while depth < last and len({way[depth].place for way in ways}) == 1:
+        depth += 1
+    own = [index for index in range(depth + 1) if not home.is_system(ways[0][index].place.file)]
+    return own[-1] if own else depth
+
+
+def read_accesses(item: Json, kernel: Json, home: Home) -> list[Access | None]:
+    """The first and the second. Each is shown where the ways part, or deeper in the kernel's own file."""
+    ways = {side: way for side in ("first", "second") if (way := read_frames(item[side], kernel))}
+    parting = find_parting(list(ways.values()), home) if ways else 0
+    accesses = {}
+    for side, way in ways.items():
+        files = {home.source} if home.is_system(way[0].place.file) else {home.source, way[0].place.file}
+        shown = max([parting, *(index for index, frame in enumerate(way) if frame.place.file in files)])
+        accesses[side] = Access(item[side]["thread"], way, parting, shown)
+    return [accesses.get("first"), accesses.get("second")]
 
 
 def read_fix(item: Json | None) -> Fix | None:
@@ -155,15 +192,15 @@ def without_advice(item: Json) -> str:
     return message
 
 
-def read_issue(item: Json, kernel: Place) -> Issue:
-    second = read_access(item["second"])
+def read_issue(item: Json, kernel: Json, home: Home) -> Issue:
+    first, second = read_accesses(item, kernel, home)
     return Issue(
         item["rule"],
         item["status"],
         without_advice(item),
-        second.place if second else kernel,
+        second.place if second else read_place(kernel) or Place(home.source, 1),
         item["variable"],
-        read_access(item["first"]),
+        first,
         second,
         read_fix(item["fix"]),
         item["no_fix"],
@@ -175,10 +212,10 @@ def read_barriers(items: list[Json]) -> list[Barrier]:
     return [Barrier(at, item["in_callee"], item["proved"]) for item in items if (at := read_place(item))]
 
 
-def read_kernel(item: Json, source: Path) -> Kernel:
-    place = read_place(item) or Place(source, 1)
+def read_kernel(item: Json, home: Home) -> Kernel:
+    place = read_place(item) or Place(home.source, 1)
     # Notes, such as the size of dynamic shared memory, ask nothing of the user.
-    issues = [read_issue(finding, place) for finding in item["findings"] if finding["status"] != "note"]
+    issues = [read_issue(finding, item, home) for finding in item["findings"] if finding["status"] != "note"]
     launches = [Launch(tuple(each["block"]), each["origin"], read_place(each)) for each in item["launches"]]
     proved = item["assurance"] == "proved"
     barriers = None if item["barriers"] is None else tuple(read_barriers(item["barriers"]))
@@ -187,7 +224,7 @@ def read_kernel(item: Json, source: Path) -> Kernel:
     )
 
 
-def read_kernels(report: Json, source: Path) -> tuple[Kernel, ...]:
+def read_kernels(report: Json, home: Home) -> tuple[Kernel, ...]:
     if report["version"] != REPORT_VERSION:
         raise Failure(f"the plugin's report is not of version {REPORT_VERSION}")
-    return tuple(read_kernel(kernel, source) for kernel in report["kernels"])
+    return tuple(read_kernel(kernel, home) for kernel in report["kernels"])

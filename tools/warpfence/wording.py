@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .findings import Finding, Sighting
 from .outcome import VERDICTS, Outcome, count_verdicts
@@ -10,6 +11,7 @@ from .report import Access, Place, plain_name
 
 MAX_OTHER_PLACES = 3
 MAX_NAMES = 3
+MAX_CALLS = 3
 ORIGINS = {"stated": "as stated", "launch": "as launched", "bounds": "its launch bounds", "guess": "a guess"}
 
 
@@ -30,22 +32,34 @@ def listed(names: list[str], limit: int = MAX_NAMES) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def reached_through(access: Access, which: str) -> Iterator[Note]:
+    """The call that tells this access from the other, where both may be one line of one function."""
+    if access.parting < access.shown:
+        call, callee = access.frames[access.parting : access.parting + 2]
+        yield Note(call.place, f"the {which}access is in this call of '{callee.function}'")
+
+
 def walk(access: Access, which: str) -> Iterator[Note]:
     """From the user's line, through each call, to the access."""
-    places = [frame.place for frame in access.frames]
-    frames = access.frames[places.index(access.place) :] if access.place in places else access.frames
-    for caller, callee in zip(frames, frames[1:], strict=False):
-        yield Note(caller.place, f"the {which}access is in this call of '{plain_name(callee.function)}'")
+    frames = access.frames[access.shown :]
+    calls = [
+        Note(frame.place, f"the {which}access is in this call of '{callee.function}'")
+        for frame, callee in pairwise(frames)
+    ]
+    yield from calls if len(calls) <= MAX_CALLS else [*calls[: MAX_CALLS - 1], calls[-1]]
     by = f", by {access.thread}" if access.thread else ""
-    yield Note(frames[-1].place if frames else access.place, f"the {which}access{by}", is_access=True)
+    yield Note(frames[-1].place, f"the {which}access{by}", is_access=True)
 
 
 def notes_of(finding: Finding) -> list[Note]:
     issue = finding.issue
-    notes = []
-    if issue.second and len(later := list(walk(issue.second, "later " if issue.first else ""))) > 1:
-        notes += later
+    notes: list[Note] = []
+    if issue.second:
+        which = "later " if issue.first else ""
+        notes += reached_through(issue.second, which)
+        notes += walk(issue.second, which) if issue.second.shown + 1 < len(issue.second.frames) else ()
     if issue.first:
+        notes += reached_through(issue.first, "earlier ")
         notes += walk(issue.first, "earlier ")
     if (launch := finding.sightings[0].launch) and launch.place:
         notes.append(Note(launch.place, "the kernel is launched here"))
@@ -65,7 +79,7 @@ def block_of(sighting: Sighting, is_only: bool) -> str:
     if not shape:
         return ""
     origin = f" ({ORIGINS[sighting.launch.origin]})" if sighting.launch else ""
-    return f"{',' if is_only else '; above,'} with a block of {'x'.join(map(str, shape))}{origin}"
+    return f", {'' if is_only else 'here '}with a block of {'x'.join(map(str, shape))}{origin}"
 
 
 def extent_of(finding: Finding) -> str:
@@ -74,11 +88,20 @@ def extent_of(finding: Finding) -> str:
     names = sorted({f"'{plain_name(name)}'" for _, name in instances})
     files = {each.unit.source for each in finding.sightings}
     architectures = sorted({each.architecture for each in finding.sightings})
+    lines = {each.issue.place.whole_line for each in finding.sightings}
     parts = [f"in {len(instances)} instances of " if len(instances) > len(names) else "in "]
     parts[0] += listed(names)
+    if len(lines) > 1:
+        parts.append(f"on {len(lines)} lines")
     if len(files) > 1:
         parts.append(f"from {len(files)} files")
-    parts.append("for " + listed(list(map(str, architectures)), len(architectures)))
+    first, last = architectures[0], architectures[-1]
+    few = len(architectures) <= MAX_NAMES
+    parts.append(
+        f"for {listed(list(map(str, architectures)))}"
+        if few
+        else f"for {len(architectures)} architectures from {first} to {last}"
+    )
     return ", ".join(parts) + block_of(finding.sightings[0], is_only=len(instances) == 1)
 
 

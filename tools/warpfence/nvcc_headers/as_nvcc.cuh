@@ -37,6 +37,19 @@ WARPFENCE_BUILT_IN void __stcs(T *to, typename __warpfence::same<T>::type value)
 WARPFENCE_BUILT_IN void __stwb(T *to, typename __warpfence::same<T>::type value) { *to = value; }
 #undef WARPFENCE_BUILT_IN
 
+// nvcc has these for host code too. The pack makes std::min and the user's own the better match.
+namespace __warpfence {
+template <bool> struct only_if {};
+template <> struct only_if<true> { typedef void type; };
+} // namespace __warpfence
+#define WARPFENCE_ON_HOST(name)                                                                              \
+  template <class A, class B, class... None,                                                                 \
+            class = typename __warpfence::only_if<__is_arithmetic(A) && __is_arithmetic(B)>::type>           \
+  __host__ decltype(A() + B()) name(A, B, None...);
+WARPFENCE_ON_HOST(min)
+WARPFENCE_ON_HOST(max)
+#undef WARPFENCE_ON_HOST
+
 enum {
   __NV_ATOMIC_RELAXED = __ATOMIC_RELAXED,
   __NV_ATOMIC_CONSUME = __ATOMIC_CONSUME,
