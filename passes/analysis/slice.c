@@ -72,6 +72,7 @@ static bool does_work(const wf_slice *slice, const wf_op *op) {
 
 static bool hands_over(const wf_slice *slice, const wf_op *op) {
   if (op->code == WF_OP_BARRIER) return op->args[WF_COUNT] != NULL;
+  if (op->code == WF_OP_ASYNC_COPY) return op->args[WF_MBARRIER] != NULL; // its bytes are counted
   bool polls_shared = slice->parts[op->id] & WF_PART_POLLS && op->code == WF_OP_LOAD &&
                       wf_may_point_into(slice->facts, op->args[WF_ADDRESS], WF_SPACE_SHARED);
   return wf_is_mbarrier_operation(op->code)
@@ -267,6 +268,19 @@ static bool counts_between_blocks(const wf_slice *slice, const wf_op *op) {
   return wf_is_plain_access(op->code) && !((depends | wf_control_of(slice->facts, op)) & WF_ON_DATA);
 }
 
+static void find_steering_loops(wf_slice *slice) {
+  const wf_facts *facts = slice->facts;
+  WF_EACH (entry, facts->program->ops) {
+    const wf_op *op = *entry;
+    if (!op->block->loop || !(slice->parts[op->id] & WF_PART_RUNS)) continue;
+    bool picks =
+        op->code == WF_OP_BRANCH && !leaves_loop(op->block) && wf_depends(facts, op) & WF_ON_ITERATION;
+    if (!picks && !wf_may_point_into(facts, wf_written_pointer(op), WF_SPACE_PRIVATE)) continue;
+    for (const wf_loop *loop = op->block->loop; loop; loop = loop->parent)
+      slice->loops[loop->id].steers = true;
+  }
+}
+
 static wf_slice *take_slice(wf_arena *arena, const wf_facts *facts, bool whole) {
   const wf_program *program = facts->program;
   wf_slice *slice = WF_NEW(arena, wf_slice);
@@ -302,6 +316,7 @@ static wf_slice *take_slice(wf_arena *arena, const wf_facts *facts, bool whole) 
     if (runs && (*op)->code != WF_OP_LOAD && wf_is_plain_access((*op)->code)) keep_value(&self, *op);
   }
   close_slice(&self);
+  find_steering_loops(slice);
   return slice;
 }
 

@@ -21,6 +21,7 @@ typedef struct wf_loop_kind {
   bool open;         // the launch decides how often it runs
   bool geometric;    // its counter is halved or doubled, so it soon ends
   bool steady;       // every iteration makes the same checked accesses
+  bool steers;       // it fills a local table that is used, or has an arm that its counter picks
   bool nests;        // it holds an open loop
 } wf_loop_kind;
 

@@ -1,11 +1,12 @@
 #include "analysis/uniformity.h"
 
+#include "analysis/audiences.h"
 #include "analysis/thread_values.h"
 #include "support/math.h"
 
 typedef struct analysis {
   wf_uniformity *result;
-  const wf_object_set *racy;
+  const wf_distrust *distrust;
   uint8_t *joined, *exits, *contents; // levels by block, loop and object
   bool *wanted;                       // by op id: some branch depends on it
   bool changed;
@@ -55,6 +56,20 @@ static bool may_change_unseen(const analysis *self, const wf_op *load) {
   return load->flags & WF_STRONG || (load->flags & WF_VOLATILE && !is_shared);
 }
 
+// One dynamic object holds many buffers, and a race in a role leaves alone what was read before the roles
+// part.
+static bool may_see_race(const analysis *self, const wf_op *read, const wf_op *pointer) {
+  const wf_facts *facts = self->result->facts;
+  const wf_block *first = self->distrust->first_race;
+  if (!wf_sets_meet(wf_pointees(facts, pointer), &self->distrust->racy)) return false;
+  return wf_may_point_into(facts, pointer, WF_SPACE_GLOBAL) || read->block->loop || read->block == first ||
+         !wf_dominates(&facts->flow, read->block, first);
+}
+
+static unsigned level_of_read(const analysis *self, const wf_op *read, const wf_op *pointer) {
+  return may_see_race(self, read, pointer) ? WF_LEVEL_THREAD : contents_level(self, pointer);
+}
+
 static unsigned result_level(const analysis *self, const wf_op *op, unsigned operands) {
   unsigned depends = wf_depends(self->result->facts, op);
   if (wf_is_exchange(op->code)) return exchange_level(self, op);
@@ -67,7 +82,7 @@ static unsigned result_level(const analysis *self, const wf_op *op, unsigned ope
   case WF_OP_OBJECT: return op->object->space == WF_SPACE_SHARED ? WF_LEVEL_BLOCK : WF_LEVEL_CLUSTER;
   case WF_OP_LOAD:
     return may_change_unseen(self, op) ? WF_LEVEL_THREAD
-                                       : WF_MIN(operands, contents_level(self, op->args[WF_ADDRESS]));
+                                       : WF_MIN(operands, level_of_read(self, op, op->args[WF_ADDRESS]));
   case WF_OP_BARRIER: return op->args[WF_COUNT] ? WF_LEVEL_WARP : WF_LEVEL_BLOCK;
   case WF_OP_ARBITRARY:
   case WF_OP_ATOMIC:
@@ -97,7 +112,7 @@ static void visit_op(analysis *self, const wf_op *op) {
     if (object->space == WF_SPACE_PRIVATE)
       lower(self, &self->contents[object->id],
             WF_MIN(WF_MIN(level, result->audiences[op->block->index].level),
-                   contents_level(self, op->args[WF_SOURCE])));
+                   level_of_read(self, op, op->args[WF_SOURCE])));
   level = is_cluster_index(facts, op) ? WF_LEVEL_CLUSTER : result_level(self, op, level);
   if (self->wanted[op->id] && level < WF_LEVEL_BLOCK) level = WF_MAX(level, wf_evaluated_level(result, op));
   lower(self, &result->levels[op->id], level);
@@ -138,66 +153,6 @@ static bool *find_wanted(wf_arena *arena, const wf_facts *facts) {
   return wanted;
 }
 
-static const uint64_t *branch_values(const wf_uniformity *self, const wf_block *block) {
-  const wf_op *condition = wf_terminator(block)->args[WF_VALUE];
-  return condition && wf_depends(self->facts, condition) & WF_ON_THREAD ? wf_values_by_thread(self, condition)
-                                                                        : NULL;
-}
-
-// A join of a branch on anything else is exact only if the same threads come either way.
-static void gather_threads(const wf_uniformity *self, const wf_block *block, bool joins_other_branch) {
-  wf_audience *audience = &self->audiences[block->index];
-  bool first = true;
-  audience->exact = true;
-  WF_EACH (entry, block->predecessors) {
-    const wf_block *from = *entry;
-    if (from->index >= block->index) continue;
-    wf_thread_set coming = self->audiences[from->index].threads;
-    const uint64_t *choices = branch_values(self, from);
-    for (uint32_t t = 0; choices && t < wf_thread_count(self); ++t)
-      if (from->successors.at[choices[t]] != block)
-        coming.lanes[t / WF_WARP_SIZE] &= ~(1U << t % WF_WARP_SIZE);
-    audience->exact &=
-        self->audiences[from->index].exact &&
-        (first || !joins_other_branch || memcmp(&coming, &audience->threads, sizeof coming) == 0);
-    for (unsigned i = 0; i < WF_MAX_WARPS; ++i) audience->threads.lanes[i] |= coming.lanes[i];
-    first = false;
-  }
-}
-
-static void find_role(const wf_uniformity *self, const wf_block *block, bool joins_other_branch) {
-  wf_audience *audience = &self->audiences[block->index];
-  const wf_flow_node *node = wf_flow_of(self->flow, block);
-  gather_threads(self, block, joins_other_branch);
-  if (block->predecessors.count > 1 && wf_flow_of(self->flow, node->dominator)->post_dominator == block &&
-      !self->flow->kept) {
-    audience->threads = self->audiences[node->dominator->index].threads;
-    audience->exact = self->audiences[node->dominator->index].exact;
-  }
-  audience->role_level = WF_LEVEL_CLUSTER;
-  WF_EACH (branch, node->controllers) {
-    bool selects = branch_values(self, *branch) && (*branch)->index < block->index &&
-                   !wf_flow_of(self->flow, *branch)->left;
-    if (selects) continue;
-    audience->role_level = WF_MIN(audience->role_level, self->levels[wf_terminator(*branch)->id]);
-    const wf_thread_set *there = &self->audiences[(*branch)->index].threads;
-    if ((*branch)->index < block->index) audience->exact &= wf_is_subset(&audience->threads, there);
-  }
-}
-
-static void find_roles(const wf_uniformity *self) {
-  const wf_program *program = self->facts->program;
-  bool *joins_other = WF_NEW_ARRAY(self->arena, bool, program->blocks.count);
-  for (uint32_t t = 0; t < wf_thread_count(self); ++t)
-    self->audiences[0].threads.lanes[t / WF_WARP_SIZE] |= 1U << t % WF_WARP_SIZE;
-  self->audiences[0].exact = true;
-  WF_EACH (block, program->blocks) {
-    if ((*block)->index) find_role(self, *block, joins_other[(*block)->index]);
-    if (branch_values(self, *block)) continue;
-    WF_EACH (join, wf_flow_of(self->flow, *block)->joins) joins_other[(*join)->index] = true;
-  }
-}
-
 const wf_block *wf_divider_of(const wf_uniformity *uniformity, const wf_block *block, unsigned level) {
   WF_EACH (branch, wf_flow_of(uniformity->flow, block)->controllers)
     if (uniformity->levels[wf_terminator(*branch)->id] < level) return *branch;
@@ -209,7 +164,7 @@ static uint8_t *top_levels(wf_arena *arena, uint32_t count) {
 }
 
 wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, const wf_flow *flow,
-                                     const wf_object_set *racy) {
+                                     const wf_distrust *distrust) {
   const wf_program *program = facts->program;
   wf_uniformity *result = WF_NEW(arena, wf_uniformity);
   bool known = program->annotations.block[0];
@@ -225,20 +180,21 @@ wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, con
   if (known) memcpy(result->block, program->annotations.block, sizeof result->block);
 
   analysis self = {result,
-                   racy,
+                   distrust,
                    top_levels(arena, program->blocks.count),
                    top_levels(arena, program->loops.count),
                    top_levels(arena, program->objects.count),
                    find_wanted(arena, facts),
                    true};
   WF_EACH (object, program->objects)
-    if (wf_set_has(racy, *object) || (*object)->accepted) self.contents[(*object)->id] = WF_LEVEL_THREAD;
+    if (wf_set_has(&distrust->always, *object) || (*object)->accepted)
+      self.contents[(*object)->id] = WF_LEVEL_THREAD;
   WF_EACH (block, program->blocks) result->audiences[(*block)->index].level = WF_LEVEL_CLUSTER;
   while (self.changed) {
     self.changed = false;
     WF_EACH (block, program->blocks)
       if (wf_is_kept(flow, *block)) visit_block(&self, *block);
   }
-  find_roles(result);
+  wf_find_audiences(result);
   return result;
 }

@@ -27,9 +27,15 @@ typedef struct wf_uniformity {
   struct wf_pattern *patterns;
 } wf_uniformity;
 
-// Loads from `racy` objects may differ between threads even at one address.
+// The objects from which loads may differ between threads even at one address.
+typedef struct wf_distrust {
+  wf_object_set always;
+  wf_object_set racy;         // unless the load comes before `first_race`
+  const wf_block *first_race; // dominates both sides of each of their races
+} wf_distrust;
+
 wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, const wf_flow *flow,
-                                     const wf_object_set *racy);
+                                     const wf_distrust *distrust);
 
 static inline const wf_audience *wf_audience_of(const wf_uniformity *uniformity, const wf_block *block) {
   return &uniformity->audiences[block->index];

@@ -63,6 +63,7 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   if (a->samples && b->samples) hazard.traits |= WF_TRAIT_TWO_LOADED;
   if (trace->overflowed) hazard.traits |= WF_TRAIT_OVERFLOWED;
   if (abs(order) > 1) hazard.traits |= WF_TRAIT_DISTANT;
+  if (gap->relays_for_warps) hazard.traits |= WF_TRAIT_FAR_RELAY;
   if (gap->uncommitted) hazard.traits |= WF_TRAIT_UNCOMMITTED;
   if (a->flags & b->flags & WF_EVENT_FORCED && !can_share_arm(trace, a, b, hazard.carrier))
     hazard.traits |= WF_TRAIT_FORCED;
@@ -157,7 +158,7 @@ static bool is_increment(const wf_op *store) {
 
 static void add_collision(wf_judge *judge, wf_touch first, wf_touch second, uint32_t a, uint32_t b,
                           uint32_t traits) {
-  wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, 0, false, 0};
+  wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, .pending = 0};
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
   bool loses_updates = first.event->samples && is_increment(first.event->op);
   agreement values = loses_updates ? DIFFERENT : compare_values(judge, first, second, hazard.scope);

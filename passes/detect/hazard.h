@@ -37,6 +37,7 @@ typedef enum wf_trait {
   WF_TRAIT_SINGLED_OUT = 1 << 17, // the higher of the two threads makes its access alone
   WF_TRAIT_TWO_LOADED = 1 << 18,  // both indices were loaded
   WF_TRAIT_GUESSED = 1 << 19,     // the block's shape is a guess, and a block of one warp does not have it
+  WF_TRAIT_FAR_RELAY = 1 << 24,   // the thread that signals is in another warp than the first
 } wf_trait;
 
 typedef struct wf_hazard {
@@ -48,7 +49,7 @@ typedef struct wf_hazard {
   uint32_t traits;
   const wf_op *from, *until; // the remedy goes after the one and before the other
   const wf_loop *carrier;    // whose back edge lies between those, or null
-  const wf_op *relay;        // where another lane of the first thread's warp signals the second, or null
+  const wf_op *relay;        // where another thread signals the second in the first one's stead, or null
   uint32_t pending;
 } wf_hazard;
 

@@ -20,6 +20,7 @@ typedef struct question {
 typedef struct completion {
   uint32_t thread, time;
   bool known, by_signal;
+  bool is_relaxed; // it is known through a cluster barrier that released nothing
 } completion;
 
 wf_queue wf_queue_of(const wf_event *event) {
@@ -55,9 +56,32 @@ static bool is_earlier(const wf_trace *trace, uint32_t a, uint32_t b) {
   return wf_compare_moments(trace->moments.at[a], trace->moments.at[b]) < 0;
 }
 
+static uint32_t count_before(const wf_trace *trace, unsigned log, uint32_t thread, uint32_t time) {
+  const wf_notes *notes = wf_notes_of(trace, log, thread);
+  const wf_note *last = wf_note_before(notes, time);
+  return last ? (uint32_t)(last - notes->at) + 1 : 0;
+}
+
+// Whether a cluster barrier, even a relaxed one, lies between `thread` at `time` and the observer.
+static bool cluster_barrier_between(question *q, uint32_t thread, uint32_t time) {
+  q->by_itself = true;
+  return count_before(q->trace, WF_LOG_CLUSTER_ARRIVE, thread, time) <
+         count_before(q->trace, WF_LOG_CLUSTER_WAIT, q->at.thread, q->at.time);
+}
+
+// What was waited for is over, so even a relaxed barrier passes that on. Data for another block needs more.
+static bool may_travel_relaxed(const question *q, uint32_t thread) {
+  if (is_tensor(q->first) || !q->second) return true;
+  if (uses_async_proxy(q->second) && !uses_async_proxy(q->first)) return false;
+  bool same_block = thread / q->trace->stride == q->at.thread / q->trace->stride;
+  return !q->rules->strict && (same_block || !(q->first->flags & WF_EVENT_WRITES));
+}
+
 // Keeps the best completion so far: one that the observer knows, else one that a barrier could pass on.
 static bool consider(question *q, completion *best, completion candidate) {
   candidate.known = knows(q, candidate.thread, candidate.time);
+  if (!candidate.known && q->trace->logs[WF_LOG_CLUSTER_WAIT] && may_travel_relaxed(q, candidate.thread))
+    candidate.known = candidate.is_relaxed = cluster_barrier_between(q, candidate.thread, candidate.time);
   if (candidate.known || (!best->time && is_earlier(q->trace, candidate.time, q->at.time))) *best = candidate;
   return candidate.known;
 }
@@ -65,20 +89,25 @@ static bool consider(question *q, completion *best, completion candidate) {
 static bool consider_phase(question *q, completion *best, const wf_phase *phase) {
   if (!phase || !phase->seen) return false;
   uint32_t own = phase->seen[q->at.thread];
-  if (own && consider(q, best, (completion){q->at.thread, own, false, true})) return true;
+  if (own && consider(q, best, (completion){q->at.thread, own, .by_signal = true})) return true;
   for (uint32_t thread = 0; thread < q->trace->width; ++thread)
-    if (phase->seen[thread] && consider(q, best, (completion){thread, phase->seen[thread], false, true}))
+    if (phase->seen[thread] &&
+        consider(q, best, (completion){thread, phase->seen[thread], .by_signal = true}))
       return true;
   return false;
+}
+
+static const wf_note *first_wait_to_cover(const wf_notes *waits, uint32_t time) {
+  const wf_note *wait = wf_note_after(waits, time);
+  while (wait && wait->covers <= time) wait = wait == &WF_LAST(*waits) ? NULL : wait + 1;
+  return wait;
 }
 
 static const wf_note *wait_for(const wf_trace *trace, const wf_event *event, uint32_t thread) {
   wf_queue queue = wf_queue_of(event);
   bool source = queue == WF_QUEUE_BULK && !(event->flags & WF_EVENT_WRITES);
-  const wf_notes *waits = wf_notes_of(trace, source ? WF_LOG_READ_WAIT : WF_LOG_WAIT + queue, thread);
-  const wf_note *wait = wf_note_after(waits, event->time);
-  while (wait && wait->covers <= event->time) wait = wait == &WF_LAST(*waits) ? NULL : wait + 1;
-  return wait;
+  return first_wait_to_cover(wf_notes_of(trace, source ? WF_LOG_READ_WAIT : WF_LOG_WAIT + queue, thread),
+                             event->time);
 }
 
 uint32_t wf_time_over(const wf_trace *trace, const wf_event *event) {
@@ -98,7 +127,7 @@ static bool consider_queue(question *q, completion *best, uint32_t thread) {
   const wf_event *event = q->first;
   wf_queue queue = wf_queue_of(event);
   const wf_note *wait = wait_for(q->trace, event, thread);
-  if (wait && consider(q, best, (completion){thread, wait->time, false, false})) return true;
+  if (wait && consider(q, best, (completion){thread, wait->time, .by_signal = false})) return true;
   const wf_notes *signals = wf_notes_of(q->trace, WF_LOG_SIGNAL + queue, thread);
   for (const wf_note *signal = wf_note_after(signals, event->time); signal && signal->time < q->at.time;
        signal = signal == &WF_LAST(*signals) ? NULL : signal + 1)
@@ -120,15 +149,18 @@ static completion find_completion(question *q, uint32_t thread) {
 }
 
 static wf_gap gap(const question *q, wf_lack lack, uint32_t thread, uint32_t from, uint32_t until) {
-  return (wf_gap){lack, from, until, thread, q->at.thread, 0, false, 0};
+  return (wf_gap){lack, from, until, thread, q->at.thread, .pending = 0};
 }
 
-// The time at which `thread` last handed over to the observer.
+// The time at which `thread`, or another that speaks for it, last handed over to the observer.
 static uint32_t handover(question *q, uint32_t thread) {
-  uint32_t size = agent_size(q->first);
-  bool same_agent = thread / size == q->at.thread / size;
-  q->by_itself |= same_agent;
-  return same_agent ? q->at.time : horizon(q, thread);
+  uint32_t size = agent_size(q->first), first = thread / size * size, latest = 0;
+  if (q->at.thread - first < size) {
+    q->by_itself = true;
+    return q->at.time;
+  }
+  for (uint32_t member = first; member < first + size; ++member) latest = WF_MAX(latest, horizon(q, member));
+  return latest;
 }
 
 // Whether everything that the first access read had been used by time `until`.
@@ -146,6 +178,11 @@ static wf_gap missing_wait(question *q, uint32_t thread) {
   if (queue == WF_QUEUE_NONE || queue == WF_QUEUE_TENSOR_MMA ||
       (signal && signal->time < q->at.time && until <= issued))
     return gap(q, WF_LACK_SIGNAL, thread, issued, q->at.time);
+  if (until <= issued && q->trace->logs[WF_LOG_CLUSTER_WAIT] && may_travel_relaxed(q, thread) &&
+      cluster_barrier_between(q, thread, issued)) {
+    const wf_note *arrival = wf_note_after(wf_notes_of(q->trace, WF_LOG_CLUSTER_ARRIVE, thread), issued);
+    if (arrival) until = arrival->time;
+  }
   const wf_notes *commits = wf_notes_of(q->trace, WF_LOG_COMMIT + queue, thread);
   const wf_note *commit = wf_note_after(commits, issued);
   if (until <= issued)
@@ -175,13 +212,33 @@ static bool fenced_since(question *q, unsigned log, completion done) {
          (done.thread == q->at.thread ? fence->time : wf_known_time(fence->view, done.thread)) > done.time;
 }
 
-// Experts skip the fence after a read when a block barrier, or a use of what was read, precedes the release;
-// and after a cp.async that signals an mbarrier.
+// When a warp has issued a wgmma after a lane's read and waited for it, or zero. Its lanes have then met
+// twice.
+static uint32_t time_of_next_product(const question *q, uint32_t thread) {
+  const wf_notes *waits = wf_notes_of(q->trace, WF_LOG_WAIT + WF_QUEUE_WGMMA, thread);
+  const wf_note *wait = first_wait_to_cover(waits, q->first->time);
+  return wait ? wait->time : 0;
+}
+
+// Whether some lane of the thread's warp has handed over to the observer since `time`.
+static bool knows_any_lane(question *q, uint32_t thread, uint32_t time) {
+  for (uint32_t lane = 0; lane < WF_WARP_SIZE; ++lane)
+    if (knows(q, thread / WF_WARP_SIZE * WF_WARP_SIZE + lane, time)) return true;
+  return false;
+}
+
+static bool was_read_before_product(question *q, uint32_t thread) {
+  uint32_t time = time_of_next_product(q, thread);
+  return time && knows_any_lane(q, thread, time);
+}
+
+// Experts skip the fence after a read when a block barrier, a wgmma and its wait, or a use of what was read,
+// precedes the release; and after a cp.async that signals an mbarrier.
 static bool practice_skips_proxy_fence(question *q, completion done, uint32_t until) {
   if (q->first->flags & WF_EVENT_WRITES) return done.by_signal;
   wf_opcode release = q->trace->moments.at[until].op->code;
   return release == WF_OP_BARRIER || release == WF_OP_CLUSTER_ARRIVE || was_used(q, until) ||
-         q->first->object->space != WF_SPACE_SHARED;
+         q->first->object->space != WF_SPACE_SHARED || was_read_before_product(q, done.thread);
 }
 
 static wf_gap missing_proxy_fence(question *q, completion done) {
@@ -198,9 +255,24 @@ static wf_gap missing_proxy_fence(question *q, completion done) {
   return gap(q, WF_LACK_PROXY_FENCE, done.thread, done.time, until);
 }
 
+// Only the two fences order tensor memory across a relaxed barrier.
+static wf_gap missing_fence_at_relaxed_barrier(question *q, completion done) {
+  const wf_notes *arrivals = wf_notes_of(q->trace, WF_LOG_CLUSTER_ARRIVE, done.thread),
+                 *waits = wf_notes_of(q->trace, WF_LOG_CLUSTER_WAIT, q->at.thread);
+  const wf_note *wait = wf_note_before(waits, q->at.time);
+  uint32_t arrived = arrivals->at[WF_MIN((uint32_t)(wait - waits->at), arrivals->count - 1)].time;
+  bool is_fenced = has_note_between(q, WF_LOG_FENCE + WF_FENCE_BEFORE_SYNC, done.thread, done.time, arrived);
+  if (!is_fenced && !done.by_signal) return gap(q, WF_LACK_FENCE_BEFORE, done.thread, done.time, arrived);
+  if (q->second->op->code == WF_OP_TENSOR_FREE ||
+      has_note_between(q, WF_LOG_FENCE + WF_FENCE_AFTER_SYNC, q->at.thread, wait->time, q->at.time))
+    return (wf_gap){0};
+  return gap(q, WF_LACK_FENCE_AFTER, done.thread, wait->time, q->at.time);
+}
+
 static wf_gap missing_tensor_fence(question *q, completion done) {
   bool same_warp = !done.by_signal && done.thread / WF_WARP_SIZE == q->at.thread / WF_WARP_SIZE;
   q->by_itself |= same_warp;
+  if (done.is_relaxed && !same_warp) return missing_fence_at_relaxed_barrier(q, done);
   if (same_warp || q->second->op->code == WF_OP_TENSOR_FREE) return (wf_gap){0};
   uint32_t until = horizon(q, done.thread);
   if (!q->rules->strict_tensor && !(q->trace->moments.at[until].op->flags & WF_RELAXED && !done.by_signal))
@@ -236,19 +308,6 @@ static bool is_pipelined(const question *q) {
   return !q->rules->strict || is_listed_as_pipelined(q->first, q->second);
 }
 
-static uint32_t count_before(const wf_trace *trace, unsigned log, uint32_t thread, uint32_t time) {
-  const wf_notes *notes = wf_notes_of(trace, log, thread);
-  const wf_note *last = wf_note_before(notes, time);
-  return last ? (uint32_t)(last - notes->at) + 1 : 0;
-}
-
-// Whether a cluster barrier, even a relaxed one, lies between `thread` at `time` and the observer.
-static bool cluster_barrier_between(question *q, uint32_t thread, uint32_t time) {
-  q->by_itself = true;
-  return count_before(q->trace, WF_LOG_CLUSTER_ARRIVE, thread, time) <
-         count_before(q->trace, WF_LOG_CLUSTER_WAIT, q->at.thread, q->at.time);
-}
-
 static bool knows_plain_access(question *q, uint32_t thread) {
   const wf_event *event = q->first;
   if (knows(q, thread, event->time)) return true;
@@ -257,18 +316,46 @@ static bool knows_plain_access(question *q, uint32_t thread) {
         wf_note_after(wf_notes_of(q->trace, WF_LOG_FENCE + WF_FENCE_MBARRIER_INIT, thread), event->time);
     return fence && cluster_barrier_between(q, thread, fence->time);
   }
-  // One lane may release a buffer that its warp has read with ldmatrix.
-  bool collective = event->op->code == WF_OP_MATRIX && !(event->flags & WF_EVENT_WRITES) && q->second &&
-                    uses_async_proxy(q->second) && !q->rules->strict;
-  for (uint32_t lane = 0; collective && lane < WF_WARP_SIZE; ++lane)
-    if (knows(q, thread / WF_WARP_SIZE * WF_WARP_SIZE + lane, event->time)) return true;
-  return false;
+  // tcgen05.alloc returns once it has stored the address, which experts then pass on with a relaxed barrier.
+  if (event->op->code == WF_OP_TENSOR_ALLOCATE && q->second && may_travel_relaxed(q, thread))
+    return cluster_barrier_between(q, thread, event->time);
+  // One lane may release a buffer to a copy if its warp has read it with ldmatrix, or before a wgmma.
+  if (event->flags & WF_EVENT_WRITES || !q->second || q->rules->strict) return false;
+  if (event->op->code == WF_OP_MATRIX && uses_async_proxy(q->second))
+    return knows_any_lane(q, thread, event->time);
+  return q->second->op->code == WF_OP_ASYNC_COPY && was_read_before_product(q, thread);
 }
 
 // A loop that was cut short may have left work in flight that its true end would have finished.
 static bool was_cut_since(const question *q, uint32_t thread) {
   const wf_note *cut = wf_note_after(wf_notes_of(q->trace, WF_LOG_CUT, thread), q->first->time);
   return cut && cut->time < q->at.time && wf_loop_contains(cut->loop, q->first->op->block);
+}
+
+// An arrival that waits for nobody, as at the end of a role's use of a buffer.
+static bool is_release(const wf_trace *trace, uint32_t time) {
+  const wf_op *op = trace->moments.at[time].op;
+  return op->code == WF_OP_MBARRIER_ARRIVE || (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_ARRIVE);
+}
+
+// When another thread of the block released, in the same iteration, what `done` has used; or zero.
+static uint32_t find_relay_in_block(const question *q, completion done) {
+  const wf_trace *trace = q->trace;
+  const wf_moment from = trace->moments.at[done.time];
+  const wf_flow *flow = &q->rules->slice->facts->flow;
+  uint32_t first = done.thread / trace->stride * trace->stride, previous = 0;
+  for (uint32_t thread = first; thread < first + trace->stride; ++thread) {
+    uint32_t known = wf_known_time(q->at.view, thread);
+    if (!known || known == previous || !is_release(trace, previous = known)) continue;
+    const wf_moment relay = trace->moments.at[known];
+    int order = 0;
+    if (wf_carrying_loop(from.iteration, relay.iteration, &order) || relay.op->order <= from.op->order)
+      continue;
+    // Some block that every path from the access takes must lead to the release.
+    for (const wf_block *block = from.op->block; block; block = wf_flow_of(flow, block)->post_dominator)
+      if (wf_dominates(flow, block, relay.op->block)) return known;
+  }
+  return 0;
 }
 
 static wf_gap missing_edge(const question *q, completion done) {
@@ -279,16 +366,26 @@ static wf_gap missing_edge(const question *q, completion done) {
     uint32_t known = wf_known_time(q->at.view, lane);
     if (known > done.time) result.relay = known;
   }
+  if (result.relay || !q->rules || !q->rules->slice->has_counts) return result;
+  result.relay = find_relay_in_block(q, done);
+  result.relays_for_warps = result.relay != 0;
   return result;
 }
 
+// As in `wgmma(stage); arrive(empty); wait();`, where no barrier after the wait can help.
+static bool was_released_in_flight(question *q, uint32_t thread, completion done) {
+  if (wf_queue_of(q->first) == WF_QUEUES || done.by_signal || is_pipelined(q)) return false;
+  uint32_t released = handover(q, thread);
+  return released > q->first->time && released < done.time && is_release(q->trace, released);
+}
+
 static wf_gap gap_from(question *q, uint32_t thread) {
-  completion done = {thread, q->first->time, true, false};
+  completion done = {thread, q->first->time, .known = true};
   if (wf_queue_of(q->first) == WF_QUEUES || is_pipelined(q))
     done.known = knows_plain_access(q, thread);
   else
     done = find_completion(q, thread);
-  if (!done.time) return missing_wait(q, thread);
+  if (!done.time || (!done.known && was_released_in_flight(q, thread, done))) return missing_wait(q, thread);
   if (!done.known) return missing_edge(q, done);
   if (!q->second) return (wf_gap){0};
   if (q->first->flags & WF_EVENT_WRITES && q->second->op->flags & WF_NON_COHERENT)
@@ -346,7 +443,7 @@ wf_gap wf_find_start_gap(const wf_trace *trace, const wf_event *event) {
     bool started = count_before(trace, WF_LOG_CLUSTER_WAIT, thread, event->time);
     for (uint32_t other = owner; !started && other < owner + trace->stride; ++other)
       started = wf_known_time(event->views[thread], other);
-    if (!started) return (wf_gap){WF_LACK_START, 0, event->time, owner, thread, 0, false, 0};
+    if (!started) return (wf_gap){WF_LACK_START, 0, event->time, owner, thread, .pending = 0};
   }
   return (wf_gap){0};
 }

@@ -26,7 +26,8 @@ typedef struct wf_gap {
   uint32_t first_thread, second_thread;
   uint32_t pending; // groups that a wait may leave in flight
   bool uncommitted;
-  uint32_t relay; // when another lane of the first thread's warp handed over, or zero
+  uint32_t relay;        // when another thread handed over in the first one's stead, or zero
+  bool relays_for_warps; // that thread is in another warp
 } wf_gap;
 
 // Consecutive threads of an event that touch the same bytes.

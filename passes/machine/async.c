@@ -1,7 +1,7 @@
 // Asynchronous copies, the groups that they are waited for in, and fences.
 #include "machine/machine.h"
 
-enum { MIN_TENSOR_BYTES = 16, TICKETS_WITH_WORK = 4 };
+enum { MIN_TENSOR_BYTES = 16, TICKETS_WITH_WORK = 4, WORD = 4, MAX_INPUT_BYTES = 64 };
 
 static wf_request request_for(const wf_op *op, wf_role role) {
   uint32_t flags = op->flags & WF_TENSOR_MAP ? WF_EVENT_UNSIZED : 0;
@@ -10,10 +10,26 @@ static wf_request request_for(const wf_op *op, wf_role role) {
       .pointer = op->args[role], .size = op->args[WF_COUNT], .bytes = MIN_TENSOR_BYTES, .flags = flags};
 }
 
+// A few words that all threads would find at one place are sizes, as they are when they are loaded.
+static void land_inputs(wf_machine *m, const wf_op *op, wf_location at, uint32_t thread) {
+  static const wf_op LOAD = {.code = WF_OP_LOAD, .bits = 8 * WORD};
+  const wf_op *source = op->args[WF_SOURCE];
+  uint64_t bytes = wf_get_or(m, op->args[WF_COUNT], thread, 0);
+  if (!source || bytes > MAX_INPUT_BYTES || wf_depends(m->facts, source) & WF_ON_THREAD ||
+      wf_may_point_into(m->facts, source, WF_SPACE_SHARED))
+    return;
+  for (uint64_t done = 0; done + WORD <= bytes; done += WORD, at.offset += WORD)
+    wf_write_contents(m, at, thread, WORD, wf_read_input(m, &LOAD, wf_get(m, source, thread) + done),
+                      WF_RAW_UNIFORM);
+}
+
 static void land(wf_machine *m, const wf_op *op, uint64_t address, uint32_t thread) {
   wf_location at = wf_locate(m, op->args[WF_ADDRESS], address, thread);
   wf_forget_contents(m, at, thread, wf_get_or(m, op->args[WF_COUNT], thread, MIN_TENSOR_BYTES));
-  if (!(op->flags & WF_WORK_TICKET)) return;
+  if (!(op->flags & WF_WORK_TICKET)) {
+    land_inputs(m, op, at, thread);
+    return;
+  }
   wf_write_contents(m, at, thread, 8, m->tickets_given < TICKETS_WITH_WORK, 0);
   at.offset += 8;
   wf_write_contents(m, at, thread, 8, 0, 0);

@@ -3,6 +3,7 @@
 
 typedef struct barrier {
   uint32_t arrived[WF_MAX_WARPS], waiting[WF_MAX_WARPS]; // lanes
+  uint32_t again[WF_MAX_WARPS];                          // lanes that had arrived before, and count twice
   uint32_t expected;                                     // threads; zero for the whole block
   uint32_t voters, votes;
   const wf_op *first; // the operation that opened the phase; null while it is idle
@@ -30,6 +31,7 @@ static bool is_complete(const wf_machine *m, const barrier *b, uint32_t block) {
   for (uint32_t warp = 0; warp < warps_per_block(m); ++warp) {
     uint32_t absent = m->live_lanes[block * warps_per_block(m) + warp] & ~b->arrived[warp];
     present += b->arrived[warp] && !absent;
+    present += b->again[warp] && !(m->live_lanes[block * warps_per_block(m) + warp] & ~b->again[warp]);
     missing += absent != 0;
   }
   return b->first && (b->expected ? present * WF_WARP_SIZE >= b->expected : !missing);
@@ -68,6 +70,7 @@ static barrier *arrive(wf_machine *m, const wf_op *op, uint32_t thread) {
     *b = (barrier){.first = op, .expected = (uint32_t)wf_get_or(m, op->args[WF_COUNT], thread, 0)};
   m->trace->nudges += !belong_together(b->first, op);
   m->trace->mispairs |= b->first != op && !b->expected && !((b->first->flags | op->flags) & WF_INSERTED);
+  b->again[warp] |= b->arrived[warp] & lane;
   b->arrived[warp] |= lane;
   wf_release_thread(m, &b->released, thread);
   if (op->variant == WF_BARRIER_ARRIVE) return b;

@@ -31,6 +31,8 @@ static uint32_t usual_trips(const wf_scheduler *self, const wf_iteration *iterat
            : !kind->nests  ? TRIPS_PAIRED * self->m.launch->patience
            : affords_tiles ? TRIPS_TILES
                            : TRIPS_OUTER;
+  // In a pipeline, a fixed loop may fill a table of peers or stages, or pick one iteration for an arm.
+  if (!kind->open && self->m.slice->has_counts && kind->steers) return TRIPS_FIXED;
   uint64_t steps = self->m.trace->steps;
   if (steps > 8ULL * HURRY_STEPS || steps - (kind->open ? 0 : iteration->start) > HURRY_STEPS)
     return TRIPS_HURRIED;

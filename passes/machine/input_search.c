@@ -16,6 +16,8 @@ typedef struct search {
 } search;
 
 static bool is_free(const search *self, const wf_op *op) {
+  bool is_of_grid = op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_X && op->variant <= WF_GRID_SIZE_Z;
+  if (is_of_grid && self->m->launch->rank_axes >> op->variant % 3 & 1) return false;
   return wf_is_input(self->m->facts, op) ||
          (self->shape_is_free && op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_SIZE_X &&
           op->variant <= WF_BLOCK_SIZE_Z);

@@ -17,7 +17,8 @@ uint64_t wf_special_value(const wf_launch *launch, wf_special special, unsigned 
   case WF_BLOCK_X: return wf_coordinate(launch->blocks, block, axis);
   case WF_GRID_SIZE_X:
     if (wf_known_grid(launch, axis)) return wf_known_grid(launch, axis);
-    return (uint64_t)launch->blocks[axis] * (axis || is_whole_grid(launch) ? 1 : GRID_CLUSTERS);
+    return (uint64_t)launch->blocks[axis] *
+           (axis || launch->rank_axes & 1 || is_whole_grid(launch) ? 1 : GRID_CLUSTERS);
   case WF_RANK_X: return launch->clustered ? wf_coordinate(launch->blocks, block, axis) : 0;
   case WF_CLUSTER_SIZE_X: return launch->clustered ? launch->blocks[axis] : 1;
   case WF_RANK: return launch->clustered ? block : 0;
@@ -54,6 +55,13 @@ const wf_setting *wf_find_setting(const wf_launch *launch, const wf_op *op) {
   return NULL;
 }
 
+// The first block's index and the grid's size are multiples of the cluster's.
+static uint64_t in_whole_clusters(const wf_launch *launch, wf_special special, uint64_t value) {
+  unsigned axis = special % 3, extent = launch->blocks[axis];
+  if (launch->rank_axes >> axis & 1) return wf_special_value(launch, special, 0, 0);
+  return (value + extent - 1) / extent * extent;
+}
+
 wf_launch wf_with_setting(wf_arena *arena, const wf_launch *launch, const wf_op *op, uint64_t value) {
   wf_launch copy = *launch;
   memset(&copy.settings, 0, sizeof copy.settings);
@@ -66,6 +74,7 @@ wf_launch wf_with_setting(wf_arena *arena, const wf_launch *launch, const wf_op 
     value = op->variant >= WF_GRID_SIZE_X
                 ? extent
                 : WF_MIN(value, extent - WF_MIN(extent, launch->blocks[op->variant % 3]));
+  if (is_of_grid && launch->clustered) value = in_whole_clusters(launch, op->variant, value);
   WF_PUSH(arena, copy.settings, (wf_setting){op, value & wf_low_mask(op->bits)});
   return copy;
 }

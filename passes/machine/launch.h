@@ -23,6 +23,7 @@ typedef struct wf_launch {
   unsigned block[3];
   unsigned blocks[3];           // how many run together
   bool clustered;               // whether those are one cluster
+  unsigned rank_axes;           // a bit for each axis along which the grid is one cluster long
   wf_launch_origin origin;      // of the block's shape
   const wf_known_launch *known; // or null
   wf_style style;

@@ -153,6 +153,7 @@ void wf_forget_contents(wf_machine *m, wf_location at, uint32_t thread, uint64_t
 bool wf_is_tracked(const wf_machine *m, const wf_object *object);
 
 // memory.c
+uint64_t wf_read_input(wf_machine *m, const wf_op *op, uint64_t address);
 void wf_step_access(wf_machine *m, const wf_op *op, wf_threads threads);
 
 // barriers.c

@@ -29,7 +29,7 @@ static bool is_on_chip(wf_location at) {
 static unsigned bytes_of(const wf_op *op) { return (unsigned)WF_MIN(op->number, 8); }
 
 // A block-wide load is an input of the launch. Two loads of one address must agree on it.
-static uint64_t read_input(wf_machine *m, const wf_op *op, uint64_t address) {
+uint64_t wf_read_input(wf_machine *m, const wf_op *op, uint64_t address) {
   global_word *word = slot_at(m, &m->global_words, wf_mix2(address, op->bits), sizeof *word);
   if (!word->known) *word = (global_word){wf_input_value(m, op, address), true};
   return word->value;
@@ -52,7 +52,9 @@ static uint64_t read_value(wf_machine *m, const wf_op *op, uint64_t address, uin
   bool private = at.object && at.object->space == WF_SPACE_PRIVATE;
   bool varies = private || m->registers[op->args[WF_ADDRESS]->id].varies;
   *raw |= varies ? WF_RAW_VARYING : WF_RAW_UNIFORM;
-  if (wf_is_input(m->facts, op)) return read_input(m, op, address);
+  if (wf_is_input(m->facts, op)) return wf_read_input(m, op, address);
+  // What a copy brought is taken to be the same in every block of the cluster.
+  if (is_on_chip(at) && !private) address = at.object->base + (uint64_t)at.offset;
   return wf_sample_data(m->launch, op, private ? wf_mix2(address, thread) : address);
 }
 

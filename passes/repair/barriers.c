@@ -77,19 +77,20 @@ static bool orders(const wf_planner *planner, const wf_repair *repair, const wf_
          (everyone || holds_both_ends(planner, repair->place, hazard));
 }
 
-// What is missing when one lane signals for its warp: an edge from the other lanes to that one.
+// What is missing when one thread signals for its warp or its role: an edge from the others to that one.
 static wf_hazard up_to_relay(wf_hazard hazard) {
   hazard.until = hazard.relay;
   hazard.carrier = NULL;
-  hazard.scope = WF_SCOPE_WARP;
+  hazard.scope = hazard.traits & WF_TRAIT_FAR_RELAY ? WF_SCOPE_BLOCK : WF_SCOPE_WARP;
   hazard.traits = WF_TRAIT_RELAYED;
   return hazard;
 }
 
 bool wf_barrier_mends(const wf_planner *planner, const wf_repair *repair, const wf_hazard *hazard) {
-  if (!hazard->relay || repair->remedy != WF_REMEDY_WARP_BARRIER) return orders(planner, repair, hazard);
+  if (!hazard->relay || repair->remedy > WF_REMEDY_ROLE_BARRIER) return orders(planner, repair, hazard);
   wf_hazard relayed = up_to_relay(*hazard);
-  return orders(planner, repair, &relayed);
+  return orders(planner, repair, &relayed) ||
+         (repair->remedy == WF_REMEDY_ROLE_BARRIER && orders(planner, repair, hazard));
 }
 
 // Whether threads may arrive at one barrier from different instructions.
@@ -128,7 +129,8 @@ static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *plac
   if ((remedy == WF_REMEDY_CLUSTER_BARRIER) != (hazard->scope == WF_SCOPE_CLUSTER) ||
       !is_wide_enough(planner, remedy, hazard))
     return false;
-  if (hazard->traits & WF_TRAIT_RELAYED && remedy != WF_REMEDY_WARP_BARRIER) return false;
+  wf_remedy relaying = hazard->scope == WF_SCOPE_WARP ? WF_REMEDY_WARP_BARRIER : WF_REMEDY_ROLE_BARRIER;
+  if (hazard->traits & WF_TRAIT_RELAYED && remedy != relaying) return false;
   if (wf_was_tried(planner, place, remedy, OPTIONS[option].form) ||
       !wf_is_safe_to_wait(planner, place, remedy))
     return false;

@@ -194,8 +194,7 @@ static bool waits(const wf_op *op) { return op->code == WF_OP_CLUSTER_WAIT; }
 
 // Other blocks may change global memory that this kernel updates atomically, or under a lock, at any time.
 static wf_object_set find_unsettled(const wf_planner *planner) {
-  wf_object_set unsettled = planner->racy;
-  wf_set_merge(&unsettled, &planner->plan->survey->unchecked);
+  wf_object_set unsettled = planner->plan->survey->unchecked;
   WF_EACH (op, planner->program->ops) {
     const wf_op *target = wf_written_pointer(*op);
     bool is_handed_over =
@@ -213,11 +212,12 @@ bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards) {
   const wf_program *program = planner->program;
   bool *kept = find_kept(planner, hazards);
   if (!terrain->live || memcmp(kept, terrain->flow.kept, program->blocks.count) != 0) {
-    wf_object_set unsettled = find_unsettled(planner);
+    planner->distrust.always = find_unsettled(planner);
     if (!wf_analyse_flow(planner->arena, program, kept, &terrain->flow)) return false;
-    terrain->live = wf_analyse_uniformity(planner->arena, planner->facts, &terrain->flow, &unsettled);
+    terrain->live = wf_analyse_uniformity(planner->arena, planner->facts, &terrain->flow, &planner->distrust);
     if (!terrain->all)
-      terrain->all = wf_analyse_uniformity(planner->arena, planner->facts, &planner->facts->flow, &unsettled);
+      terrain->all =
+          wf_analyse_uniformity(planner->arena, planner->facts, &planner->facts->flow, &planner->distrust);
   }
   terrain->skips_block_barrier = find_skippers(planner, is_block_barrier, WF_LEVEL_BLOCK);
   terrain->skips_cluster_barrier = find_skippers(planner, is_cluster_barrier, WF_LEVEL_CLUSTER);

@@ -287,12 +287,12 @@ void wf_discard_plan(wf_plan *plan) {
   plan->survey->rules.strict_tensor = plan->survey->rules.strict;
 }
 
-static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_object_set *racy) {
+static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_distrust *distrust) {
   wf_plan *plan = WF_NEW(survey->arena, wf_plan);
   plan->survey = survey;
   const wf_facts *facts = survey->slice->facts;
-  campaign self = {.planner = {survey->arena, plan, facts->program, facts, survey->slice, .racy = *racy,
-                               .warp_proofs = WF_NEW(survey->arena, wf_map)},
+  campaign self = {.planner = {survey->arena, plan, facts->program, facts, survey->slice,
+                               .distrust = *distrust, .warp_proofs = WF_NEW(survey->arena, wf_map)},
                    .jobs = jobs};
   WF_EACH (op, facts->program->ops)
     if ((*op)->flags & WF_MAY_SYNCHRONISE) WF_PUSH(survey->arena, self.unknowns, *op);
@@ -315,19 +315,35 @@ static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_object_set 
   return plan;
 }
 
+// Returns whether the distrust grew.
+static bool distrust_race(const wf_slice *slice, const wf_hazard *hazard, wf_distrust *distrust) {
+  const wf_object *object = hazard->first.object;
+  if (hazard->traits & WF_TRAIT_SELF ||
+      (object->space != WF_SPACE_GLOBAL && !wf_set_has(&slice->tracked, object)))
+    return false;
+  const wf_distrust before = *distrust;
+  const wf_op *sides[] = {hazard->first.op, hazard->second.op};
+  const wf_flow *flow = &slice->facts->flow;
+  wf_set_add(&distrust->racy, object);
+  for (unsigned i = 0; i < 2; ++i) {
+    const wf_block *block = sides[i] ? sides[i]->block : slice->facts->program->blocks.at[0];
+    if (!distrust->first_race) distrust->first_race = block;
+    while (!wf_dominates(flow, distrust->first_race, block))
+      distrust->first_race = wf_flow_of(flow, distrust->first_race)->dominator;
+  }
+  return !wf_set_has(&before.racy, object) || before.first_race != distrust->first_race;
+}
+
 // A loaded value is the same in all threads only if its object ends up free of races. If one does not, and
 // there are repairs, they are chosen again without trusting it.
 wf_plan *wf_plan_repairs(wf_survey *survey, unsigned jobs, const uint64_t *pool_offsets) {
   survey->pool_offsets = pool_offsets;
-  wf_object_set racy = {0};
+  wf_distrust distrust = {0};
   for (;;) {
-    wf_plan *plan = plan_once(survey, jobs, &racy);
-    wf_object_set still = {0};
-    WF_EACH (hazard, plan->left.list)
-      if (hazard->first.object->space == WF_SPACE_GLOBAL ||
-          wf_set_has(&survey->slice->tracked, hazard->first.object))
-        if (!(hazard->traits & WF_TRAIT_SELF)) wf_set_add(&still, hazard->first.object);
-    if (!plan->repairs.count || plan->gave_up || !wf_set_merge(&racy, &still)) return plan;
+    wf_plan *plan = plan_once(survey, jobs, &distrust);
+    bool grew = false;
+    WF_EACH (hazard, plan->left.list) grew |= distrust_race(survey->slice, hazard, &distrust);
+    if (!plan->repairs.count || plan->gave_up || !grew) return plan;
     wf_discard_plan(plan);
   }
 }

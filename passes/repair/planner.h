@@ -23,7 +23,7 @@ typedef struct wf_planner {
   const wf_facts *facts;
   const wf_slice *slice;
   wf_terrain terrain;
-  wf_object_set racy;   // objects whose hazards stay
+  wf_distrust distrust; // of the objects whose hazards stay
   wf_map tried;         // places and remedies
   uint32_t round_start; // the first repair that has not been checked yet
   struct wf_barrier_ids *ids;

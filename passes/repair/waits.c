@@ -47,17 +47,25 @@ static bool holds(const wf_block *block, wf_opcode code, wf_queue queue) {
   return false;
 }
 
+// Whether the block holds nothing of the user's.
+static bool is_bare_edge(const wf_block *block) {
+  WF_EACH (op, block->ops)
+    if (!((*op)->flags & WF_INSERTED) && (*op)->code != WF_OP_EDGE && (*op)->code != WF_OP_BRANCH)
+      return false;
+  return true;
+}
+
 // A pipeline's own wait falls short when its last iterations commit nothing. A wait on the arm that skips the
 // commit leaves the other iterations pipelined.
 static const wf_op *find_skipped_commit(const wf_planner *planner, const wf_hazard *hazard) {
   const wf_flow *flow = &planner->facts->flow;
   bool waits = false;
-  for (const wf_block *block = hazard->until->block; block && block->loop == hazard->carrier;
+  for (const wf_block *block = hazard->until->block; block && block->loop == hazard->until->block->loop;
        block = wf_flow_of(flow, block)->dominator) {
     bool commits = false;
     WF_EACH (member, wf_flow_of(flow, block)->region) commits |= holds(*member, WF_OP_COMMIT, hazard->queue);
     WF_EACH (arm, block->successors) {
-      bool empty = (*arm)->ops.count == 2 && (*arm)->ops.at[0]->code == WF_OP_EDGE;
+      bool empty = is_bare_edge(*arm);
       if (waits && commits && empty && (*arm)->successors.count == 1 &&
           (*arm)->successors.at[0] == wf_flow_of(flow, block)->post_dominator)
         return wf_place_at(wf_terminator(*arm));
@@ -67,10 +75,17 @@ static const wf_op *find_skipped_commit(const wf_planner *planner, const wf_haza
   return NULL;
 }
 
+static const wf_op *place_in_tail(const wf_planner *planner, const wf_hazard *hazard) {
+  // A loop of one iteration is all tail, and what it lacks was issued before it.
+  const wf_loop *loop = hazard->until->block->loop;
+  bool is_carried = hazard->carrier ? hazard->carrier == loop : !wf_loop_contains(loop, hazard->from->block);
+  bool pipelined = hazard->lack == WF_LACK_WAIT && is_carried && !needs_whole_warp(hazard);
+  return pipelined ? find_skipped_commit(planner, hazard) : NULL;
+}
+
 static const wf_op *choose_place(wf_planner *planner, const wf_hazard *hazard, wf_remedy remedy,
                                  unsigned form) {
-  bool pipelined = hazard->lack == WF_LACK_WAIT && hazard->carrier && !needs_whole_warp(hazard);
-  const wf_op *skip = pipelined ? find_skipped_commit(planner, hazard) : NULL;
+  const wf_op *skip = place_in_tail(planner, hazard);
   if (skip && !wf_was_tried(planner, skip, remedy, form)) return skip;
   const wf_op *best = hazard->until->flags & WF_INSERTED ? hazard->until : wf_place_at(hazard->until);
   if (best && (!suits(planner, hazard, best) || wf_was_tried(planner, best, remedy, form))) best = NULL;
@@ -129,7 +144,8 @@ static wf_repair *reuse(wf_planner *planner, const wf_hazard *hazard, const wf_o
     if (repair->withdrawn || !repair->ops.count || !is_like(repair->ops.at[0], wanted)) continue;
     const wf_op *op = repair->ops.at[0];
     bool same_place = op->order == hazard->until->order && op->block == hazard->until->block;
-    if (!same_place &&
+    bool is_in_tail = i >= planner->round_start && repair->place == place_in_tail(planner, hazard);
+    if (!same_place && !is_in_tail &&
         !(wf_covers(planner, hazard, repair->place) && can_hoist_to(planner, hazard, repair->place)))
       continue;
     if (strengthen(repair->ops.at[0], wanted) || i >= planner->round_start) return repair;

@@ -48,10 +48,20 @@ static bool overlap_stays_in_warp(const wf_planner *planner, const wf_hazard *ha
   return wf_is_within_warp(proof, hazard->first.op, hazard->second.op);
 }
 
+// As in `if (warp == 2) { ... }`.
+static bool are_in_one_warps_role(const wf_planner *planner, const wf_op *a, const wf_op *b) {
+  const wf_thread_set both = wf_union_of(&wf_audience_of(planner->terrain.all, a->block)->threads,
+                                         &wf_audience_of(planner->terrain.all, b->block)->threads);
+  unsigned warps = 0;
+  for (unsigned warp = 0; warp < WF_MAX_WARPS; ++warp) warps += both.lanes[warp] != 0;
+  return warps == 1;
+}
+
 bool wf_stays_in_warp(const wf_planner *planner, const wf_hazard *hazard) {
   if (hazard->scope != WF_SCOPE_WARP || !hazard->first.op || !hazard->second.op) return false;
   // A warp reaches only its own lanes of tensor memory, and a relay is one lane that signals for its warp.
   if (hazard->traits & WF_TRAIT_RELAYED || hazard->first.object->space == WF_SPACE_TENSOR) return true;
+  if (are_in_one_warps_role(planner, hazard->first.op, hazard->second.op)) return true;
   if (hazard->first.object != hazard->second.object) return overlap_stays_in_warp(planner, hazard);
   const proofs *all = proofs_for(planner, hazard->first.object);
   WF_EACH (proof, *all)

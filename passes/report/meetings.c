@@ -31,7 +31,7 @@ static const wf_uniformity *analyse(const wf_plan *plan) {
   wf_object_set racy = survey->unchecked;
   WF_EACH (hazard, plan->seen.list)
     if (hazard->second.object) wf_set_add(&racy, hazard->second.object);
-  return wf_analyse_uniformity(survey->arena, facts, &facts->flow, &racy);
+  return wf_analyse_uniformity(survey->arena, facts, &facts->flow, &(wf_distrust){.always = racy});
 }
 
 static bool is_proved(const wf_uniformity *uniformity, const wf_op *op) {

@@ -4,7 +4,7 @@
 #include "sample/samples.h"
 #include "support/math.h"
 
-enum { MAX_FORCED_LAUNCHES = 5, MAX_DETOURS = 2, MAX_REDRAWS = 2, PATIENCE = 24 };
+enum { MAX_FORCED_LAUNCHES = 5, MAX_DETOURS = 2, MAX_REDRAWS = 2, PATIENCE = 24, MAX_COUNTER_DEPTH = 8 };
 
 // Whether `block` is in a loop whose condition stayed false for every input that was tried on it. Templates
 // leave such loops behind, as in `for (k = min(0, n); k > 0; --k)`.
@@ -29,6 +29,23 @@ bool wf_is_unsampled(const wf_survey *survey, const wf_block *block) {
   return top != block && !never_iterates(survey, top, block);
 }
 
+// Whether a value follows from constants and the counters of loops that do too, so that samples see all of
+// it.
+static bool is_exhausted(const wf_slice *slice, const wf_op *op, const wf_op *counter, unsigned depth) {
+  if (op == counter || !(wf_depends(slice->facts, op) & WF_ON_ITERATION)) return true;
+  if (!depth--) return false;
+  if (op->incoming) {
+    const wf_loop *loop = op->block->loop;
+    bool is_short = wf_is_header(op->block) && !slice->loops[loop->id].open && !slice->loops[loop->id].spins;
+    for (uint32_t i = 0; is_short && i < op->block->predecessors.count; ++i)
+      is_short = is_exhausted(slice, op->incoming[i], op, depth);
+    return is_short;
+  }
+  bool all = wf_is_arithmetic(op->code) || op->code == WF_OP_BRANCH;
+  for (unsigned i = 0; all && i < WF_ROLES; ++i) all = is_exhausted(slice, op->args[i], counter, depth);
+  return all;
+}
+
 static bool is_in_open_loop(const wf_slice *slice, const wf_block *block) {
   for (const wf_loop *loop = block->loop; loop; loop = loop->parent)
     if (slice->loops[loop->id].open) return true;
@@ -40,7 +57,8 @@ static bool could_be_reached(const wf_survey *survey, const wf_block *block, uns
   const wf_facts *facts = survey->slice->facts;
   const wf_block *top = last_reached(survey, block);
   *reason = top == block ? 0 : wf_depends(facts, wf_terminator(top));
-  if (!is_in_open_loop(survey->slice, top) || *reason & WF_ON_THREAD || survey->slice->has_counts)
+  if (!is_in_open_loop(survey->slice, top) || *reason & WF_ON_THREAD || survey->slice->has_counts ||
+      is_exhausted(survey->slice, wf_terminator(top), NULL, MAX_COUNTER_DEPTH))
     *reason &= ~WF_ON_ITERATION;
   return top == block || (*reason & (WF_ON_INPUT | WF_ON_ITERATION) && wf_is_unsampled(survey, block));
 }

@@ -144,6 +144,18 @@ static bool is_plain_data(const forcing *self, const wf_op *op, unsigned depth) 
          is_plain_data(self, op->args[2], depth + 1);
 }
 
+// Whether other inputs could change a value. They change neither the lane that is elected nor the ranks.
+static bool is_open_to_inputs(const forcing *self, const wf_op *op, unsigned depth) {
+  if (!(wf_depends(self->facts, op) & (WF_ON_INPUT | WF_ON_KNOWN))) return false;
+  if (op->code == WF_OP_SPECIAL) return !(self->launch.rank_axes >> op->variant % 3 & 1);
+  if (op->code == WF_OP_BALLOT) return !wf_is_constant(op->args[WF_VALUE]);
+  if (!wf_is_arithmetic(op->code) || op->code == WF_OP_OPAQUE || depth > MAX_FORCE_DEPTH) return true;
+  bool is_pointer_test = wf_may_point_into(self->facts, op->args[0], WF_SPACE_GLOBAL);
+  for (unsigned i = 0; i < 3; ++i)
+    if (is_open_to_inputs(self, op->args[i], depth + 1)) return true;
+  return is_pointer_test;
+}
+
 static bool force(forcing *self, const wf_op *op, bool value, unsigned depth) {
   // A loop that was cut short never comes to the iteration that a fixed argument picks.
   unsigned late = wf_depends(self->facts, op) & WF_ON_ITERATION ? WF_ON_KNOWN : 0;
@@ -162,7 +174,7 @@ static bool force(forcing *self, const wf_op *op, bool value, unsigned depth) {
   for (uint32_t i = 0; op->incoming && !wf_is_header(op->block) && i < op->block->predecessors.count; ++i)
     forced |= force(self, op->incoming[i], value, depth + 1);
   bool truncates = op->code == WF_OP_ZEXT && op->bits == 1;
-  if (!(is_test(op) || truncates) || wf_find_setting(&self->launch, op) ||
+  if (!(is_test(op) || truncates) || wf_find_setting(&self->launch, op) || !is_open_to_inputs(self, op, 0) ||
       !(self->any_input || is_plain_data(self, op, 0)))
     return forced;
   WF_PUSH(self->arena, self->launch.settings, (wf_setting){op, value});

@@ -1,6 +1,7 @@
 #include "sample/main_launch.h"
 
 #include "import/source.h"
+#include "sample/clusters.h"
 #include "sample/demotion.h"
 #include "sample/samples.h"
 #include "support/math.h"
@@ -17,9 +18,6 @@ enum {
   MAX_LOSS = 3, // how many times more threads a cut along x must keep, to be chosen over one along y
 };
 
-static const unsigned CLUSTERS[][3] = {{2, 1, 1}, {1, 1, 1}, {4, 1, 1}, {1, 2, 1}, {2, 2, 1}, {8, 1, 1},
-                                       {4, 2, 1}, {2, 4, 1}, {1, 4, 1}, {4, 4, 1}, {16, 1, 1}};
-
 typedef struct search {
   wf_survey *survey;
   const wf_program *program;
@@ -27,7 +25,7 @@ typedef struct search {
   unsigned stated[3]; // the block's extents where they are known, else zeros
   unsigned limits[3]; // of the block
   bool has_stated_cluster;
-  unsigned cluster; // index into CLUSTERS
+  unsigned cluster; // see wf_find_cluster
   unsigned shortenings, assumptions;
   bool counts_up; // trying ever larger blocks, since the barriers' counts say how many threads there are
   unsigned last_good, best_reach;
@@ -97,24 +95,10 @@ static bool expects_other_blocks(const search *self) {
   return slice->knows_peers || wf_grid_axis(self->program) < 3;
 }
 
-// A cluster extends only along axes on which the kernel can tell its blocks apart.
-static bool suits_kernel(const search *self, const unsigned *cluster) {
-  unsigned axis = wf_grid_axis(self->program);
-  if (!self->survey->slice->knows_peers && axis == 1) return cluster[0] == 1 && cluster[1] > 1;
-  if (!self->survey->slice->knows_peers && axis == 2) return wf_volume(cluster) == 1;
-  return cluster[1] == 1 || wf_reads_special(self->program, WF_RANK_Y) ||
-         wf_reads_special(self->program, WF_CLUSTER_SIZE_Y);
-}
-
 static bool fit_cluster(search *self, unsigned first, uint32_t rank) {
   if (!self->launch.clustered || self->has_stated_cluster || !expects_other_blocks(self)) return false;
-  for (self->cluster = first; self->cluster < WF_COUNT_OF(CLUSTERS); ++self->cluster) {
-    const unsigned *shape = CLUSTERS[self->cluster];
-    if (wf_volume(shape) <= rank || !suits_kernel(self, shape)) continue;
-    memcpy(self->launch.blocks, shape, sizeof self->launch.blocks);
-    return true;
-  }
-  return false;
+  self->cluster = first;
+  return wf_find_cluster(self->survey->slice, &self->cluster, rank, self->launch.blocks);
 }
 
 static bool set_threads(search *self, unsigned threads) {
@@ -336,6 +320,7 @@ static void begin(search *self, const wf_known_launch *known) {
   const unsigned *cluster = stated->cluster[0] || !known ? stated->cluster : known->cluster;
   self->has_stated_cluster = slice->uses_cluster && wf_volume(cluster) && wf_volume(cluster) <= WF_MAX_BLOCKS;
   if (self->has_stated_cluster) memcpy(self->launch.blocks, cluster, sizeof self->launch.blocks);
+  if (wf_uses_index_as_rank(slice)) self->launch.rank_axes = 1U << wf_cluster_axis(slice);
   fit_cluster(self, 0, 0);
   memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
   fit_block(self);

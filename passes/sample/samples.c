@@ -1,6 +1,7 @@
 #include "sample/samples.h"
 
 #include "analysis/address.h"
+#include "analysis/degree.h"
 #include "sample/demotion.h"
 #include "support/math.h"
 
@@ -77,23 +78,42 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
   return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
 }
 
+// The factor for each input that makes a product of `degree` of them `ratio` times as large, by bisection.
+static double root_of(double ratio, unsigned degree) {
+  enum { STEPS = 64 };
+  double low = ratio, high = 1;
+  for (unsigned step = 0; degree > 1 && step < STEPS; ++step) {
+    double middle = (low + high) / 2, power = 1;
+    for (unsigned i = 0; i < degree; ++i) power *= middle;
+    *(power < ratio ? &low : &high) = middle;
+  }
+  return low;
+}
+
 wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace) {
   wf_launch shorter = *trace->launch;
   uint64_t target = trace->long_limit > BLIND_FACTOR ? trace->long_limit / 2 - 1 : trace->long_limit - 1;
   uint64_t trips = trace->long_trips > target ? trace->long_trips : BLIND_FACTOR * target;
+  const wf_op *test = wf_terminator(trace->long_exit);
+  double factor = root_of((double)target / (double)trips, wf_degree_of(survey->slice->facts, test));
   bool changed = false;
-  wf_ops inputs = wf_inputs_of(survey->arena, survey->slice->facts, wf_terminator(trace->long_exit));
+  wf_ops inputs = wf_inputs_of(survey->arena, survey->slice->facts, test);
   WF_EACH (input, inputs) {
     if ((*input)->code == WF_OP_SPECIAL || (*input)->flags & WF_REAL) continue;
     const wf_setting *setting = wf_find_setting(&shorter, *input);
     uint64_t value = setting ? setting->value : wf_default_input(&shorter, *input, (*input)->number);
-    uint64_t scaled = WF_MAX((uint64_t)((double)value * (double)target / (double)trips), 1);
+    uint64_t scaled = WF_MAX((uint64_t)((double)value * factor), 1);
     if (shorter.powers_of_two && !survey->slice->loops[trace->long_exit->loop->id].paired)
       scaled = 1ULL << (63 - __builtin_clzll(scaled));
     changed |= scaled < value;
     if (scaled < value) shorter = wf_with_setting(survey->arena, &shorter, *input, scaled);
   }
-  return changed ? wf_copy(survey->arena, &shorter, sizeof shorter) : NULL;
+  // A size that has travelled through shared memory has no setting of its own.
+  bool scales_all = !changed && shorter.style == WF_STYLE_LARGE && shorter.scale > 1 &&
+                    survey->slice->loops[trace->long_exit->loop->id].paired &&
+                    wf_depends(survey->slice->facts, test) & WF_ON_DATA;
+  if (scales_all) shorter.scale = WF_MAX((uint64_t)((double)shorter.scale * factor), 1);
+  return changed || scales_all ? wf_copy(survey->arena, &shorter, sizeof shorter) : NULL;
 }
 
 // Conflicts in global memory are the main launch's to find, unless it never came to a store between barriers.

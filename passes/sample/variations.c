@@ -1,5 +1,7 @@
 #include "sample/variations.h"
 
+#include "analysis/degree.h"
+#include "sample/clusters.h"
 #include "sample/goals.h"
 #include "sample/samples.h"
 #include "sample/shapes.h"
@@ -64,6 +66,19 @@ static bool starves_first_rounds(const wf_survey *survey) {
   return false;
 }
 
+// No change of one input gives `(m / 1024) * (n / 1024)` tiles any work.
+static bool starves_a_product(const wf_survey *survey) {
+  const wf_facts *facts = survey->slice->facts;
+  WF_EACH (block, facts->program->blocks) {
+    const wf_goal *goal = &survey->coverage.blocks[(*block)->index];
+    const wf_block *above = wf_flow_of(&facts->flow, *block)->dominator;
+    if (goal->wanted && !goal->reached && goal->base && !goal->wish.op &&
+        wf_flow_of(&facts->flow, above)->left && wf_degree_of(facts, wf_terminator(above)) > 1)
+      return true;
+  }
+  return false;
+}
+
 static uint32_t count_reached_shared(const wf_survey *survey) {
   const wf_facts *facts = survey->slice->facts;
   uint32_t count = 0;
@@ -81,7 +96,8 @@ static void add_small(wf_survey *survey, const wf_launch *main, wf_launch small)
 }
 
 static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependences *on) {
-  if (starves_first_rounds(survey)) add_scaled(survey, main, MIDDLE_POWER * main->scale);
+  if (starves_first_rounds(survey) || starves_a_product(survey))
+    add_scaled(survey, main, MIDDLE_POWER * main->scale);
   wf_launch small = wf_with_small_block(survey, with_style(*main, WF_STYLE_SMALL, 1));
   if (on->any & (WF_ON_INPUT | WF_ON_SHAPE)) add_small(survey, main, small);
   // Which buffer is used last depends on whether the count is odd.
@@ -100,7 +116,7 @@ static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependen
   if (main->clustered && wf_volume(main->blocks) == 2 && !survey->slice->has_counts &&
       !survey->slice->facts->program->annotations.cluster[0] && !(main->known && main->known->cluster[0])) {
     wf_launch wider = *main;
-    wider.blocks[main->blocks[1] > 1 && !survey->slice->knows_peers] *= 2;
+    wider.blocks[wf_cluster_axis(survey->slice)] *= 2;
     wf_add_sample(survey, wider, WF_PURPOSE_PATHS);
   }
   const wf_program *program = survey->slice->facts->program;

@@ -131,7 +131,7 @@ typedef struct ex_barrier {
   const ex_instruction *first; // of the first warp to arrive; null when idle
   uint32_t expected_warps;     // 0 for all that are live
   uint32_t arrived, waiting;   // masks of warps
-  uint32_t votes, voters;
+  uint32_t arrivals, votes, voters;
   ex_knowledge news;
 } ex_barrier;
 

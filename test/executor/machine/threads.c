@@ -71,9 +71,8 @@ static void pass_barrier(ex_thread *thread, const ex_barrier *barrier) {
 
 void ex_settle_barrier(ex_block *block, ex_barrier *barrier) {
   // Only a barrier with no count excuses warps that have exited.
-  const bool complete = barrier->expected_warps
-                            ? (uint32_t)__builtin_popcount(barrier->arrived) == barrier->expected_warps
-                            : !(block->live_warps & ~barrier->arrived);
+  const bool complete = barrier->expected_warps ? barrier->arrivals == barrier->expected_warps
+                                                : !(block->live_warps & ~barrier->arrived);
   if (!barrier->first || !complete) return;
   for (uint32_t warps = barrier->waiting; warps; warps &= warps - 1) {
     const ex_warp *warp = &block->warps[__builtin_ctz(warps)];

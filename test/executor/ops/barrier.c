@@ -31,7 +31,8 @@ static void check_operands(ex_thread *t, ex_thread *leader) {
 static void check_against_first_arrival(ex_thread *t, const ex_barrier *barrier) {
   const uint32_t all = (t->machine->block_size + EX_LANES - 1) / EX_LANES, warps = count_of(t) / EX_LANES;
   const bool *first_has = barrier->first->form->has;
-  if (barrier->arrived >> t->index / EX_LANES & 1)
+  // With a count, a warp that has arrived may go on to wait, and counts again.
+  if (barrier->arrived >> t->index / EX_LANES & 1 && (!warps || ex_has(t, EX_ARRIVE)))
     ex_stop(t, EX_BARRIER, "its warp arrives twice at barrier %u", id_of(t));
   if ((warps ? warps : all) != (barrier->expected_warps ? barrier->expected_warps : all))
     ex_stop(t, EX_BARRIER, "barrier %u is in use with another count", id_of(t));
@@ -61,6 +62,7 @@ static void meet_block_barrier(ex_warp *warp, uint32_t lanes) {
   else
     *barrier = (ex_barrier){.first = leader->now, .expected_warps = count_of(leader) / EX_LANES};
   for (uint32_t rest = lanes; rest; rest &= rest - 1) arrive(ex_leader(warp, rest), barrier);
+  ++barrier->arrivals;
   barrier->arrived |= 1U << leader->index / EX_LANES;
   if (!ex_has(leader, EX_ARRIVE)) barrier->waiting |= 1U << leader->index / EX_LANES;
   ex_settle_barrier(leader->block, barrier);
