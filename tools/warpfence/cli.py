@@ -238,7 +238,14 @@ def main(installation: Installation) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.NOT_CHECKED
-    except (Failure, OSError) as failure:
+    except OSError as error:
+        say(
+            f"warpfence: error: {error.filename}: {error.strerror}"
+            if error.filename
+            else f"warpfence: error: {error}"
+        )
+        return Status.NOT_CHECKED
+    except Failure as failure:
         say(f"warpfence: error: {failure}")
         return Status.NOT_CHECKED
     except KeyboardInterrupt:

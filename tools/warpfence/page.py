@@ -105,13 +105,13 @@ class Page:
         faults = outcome.faults("new")
         yield '<ul class="counts">'
         for count, label, kind in (
-            (len(faults), "findings", "unsafe"),
-            (sum(finding.is_fixable for finding in faults), "with a fix", "added"),
-            (len(outcome.doubts("new")), "places not checked", "incomplete"),
-            (len(outcome.unread), "files not checked", "unsafe"),
-            (sum(finding.state != "new" for finding in outcome.findings), "known or accepted", "none"),
+            (len(faults), "Findings", "unsafe"),
+            (sum(finding.is_fixable for finding in faults), "With a fix", "added"),
+            (len(outcome.doubts("new")), "Places not checked", "incomplete"),
+            (len(outcome.unread), "Files not checked", "unsafe"),
+            (sum(finding.state != "new" for finding in outcome.findings), "Known or accepted", "none"),
         ):
-            yield f'<li class="{kind if count else "none"}"><b>{count}</b><small>{label}</small></li>'
+            yield f'<li class="{kind if count else "none"}"><small>{label}</small><b>{count}</b></li>'
         yield "</ul>"
 
     def _unread(self) -> Iterator[str]:

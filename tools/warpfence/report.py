@@ -30,6 +30,7 @@ class Frame:
 
     function: str
     place: Place
+    is_system: bool
 
 
 @dataclass(frozen=True)
@@ -143,29 +144,30 @@ def read_place(owner: Json) -> Place | None:
     return Place(real_path(item["file"]), item["line"], item["column"] or 0) if item else None
 
 
-def read_frames(item: Json | None, kernel: Json) -> tuple[Frame, ...]:
+def read_frames(item: Json | None, kernel: Json, home: Home) -> tuple[Frame, ...]:
     if not item or not (place := read_place(item)):
         return ()
-    frames = [Frame(call["function"], at) for call in item["calls"] if (at := read_place(call))]
-    return tuple(frames or [Frame(plain_name(kernel["name"]), place)])
+    calls = [(call["function"], at) for call in item["calls"] if (at := read_place(call))]
+    calls = calls or [(plain_name(kernel["name"]), place)]
+    return tuple(Frame(function, at, home.is_system(at.file)) for function, at in calls)
 
 
-def find_parting(ways: list[tuple[Frame, ...]], home: Home) -> int:
+def find_parting(ways: list[tuple[Frame, ...]]) -> int:
     """The function where the ways to the accesses part, or its last caller outside the system's headers."""
     depth, last = 0, min(map(len, ways)) - 1
     while depth < last and len({way[depth].place for way in ways}) == 1:
         depth += 1
-    own = [index for index in range(depth + 1) if not home.is_system(ways[0][index].place.file)]
+    own = [index for index in range(depth + 1) if not ways[0][index].is_system]
     return own[-1] if own else depth
 
 
 def read_accesses(item: Json, kernel: Json, home: Home) -> list[Access | None]:
     """The first and the second. Each is shown where the ways part, or deeper in the kernel's own file."""
-    ways = {side: way for side in ("first", "second") if (way := read_frames(item[side], kernel))}
-    parting = find_parting(list(ways.values()), home) if ways else 0
+    ways = {side: way for side in ("first", "second") if (way := read_frames(item[side], kernel, home))}
+    parting = find_parting(list(ways.values())) if ways else 0
     accesses = {}
     for side, way in ways.items():
-        files = {home.source} if home.is_system(way[0].place.file) else {home.source, way[0].place.file}
+        files = {home.source} if way[0].is_system else {home.source, way[0].place.file}
         shown = max([parting, *(index for index, frame in enumerate(way) if frame.place.file in files)])
         accesses[side] = Access(item[side]["thread"], way, parting, shown)
     return [accesses.get("first"), accesses.get("second")]

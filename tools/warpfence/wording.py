@@ -45,6 +45,7 @@ def walk(access: Access, which: str) -> Iterator[Note]:
     calls = [
         Note(frame.place, f"the {which}access is in this call of '{callee.function}'")
         for frame, callee in pairwise(frames)
+        if not frame.is_system
     ]
     yield from calls if len(calls) <= MAX_CALLS else [*calls[: MAX_CALLS - 1], calls[-1]]
     by = f", by {access.thread}" if access.thread else ""
