@@ -14,7 +14,7 @@ enum { LONGEST_PERIOD = 8192, LARGEST_STEP = 64, MAX_PERIODS = 32, MOST_ROWS_IN_
 // In passes: one access, and one integer instruction, of which an SM does two in the time of a pass.
 // Arithmetic that leaves its loop costs only a register.
 static const double ISSUE_COST = 0.125, ARITHMETIC_COST = 0.5, HOISTED_SHARE = 0.25;
-enum { PADDING_OPS = 1, SWIZZLE_OPS = 3, LIMIT_OPS = 2, DIVISION_OPS = 2 };
+enum { PADDING_OPS = 1, SWIZZLE_OPS = 3, LIMIT_OPS = 2, DIVISION_OPS = 2, GRAIN_OPS = 2 };
 static const wf_bank_map AS_DECLARED = {.kind = WF_BANKS_AS_DECLARED},
                          ALIGNED = {.kind = WF_BANKS_ALIGNED, .period = WF_BANK_LINE_BYTES};
 
@@ -111,10 +111,11 @@ static double cost_of(const wf_bank_problem *problem, const wf_bank_map *map) {
   const tally total = total_of(problem, map);
   double ops = 0;
   WF_EACH (request, problem->requests) {
-    // Each grain of a vector that the map breaks up has an address of its own.
+    const double share = request->is_hoisted && !problem->has_large_blocks ? HOISTED_SHARE : 1;
+    // Each grain of a vector that a swizzle breaks up has an address of its own, and so takes a register.
     const uint32_t grains = map->kind == WF_BANKS_SWIZZLED ? request->span / wf_bank_map_grain(map) : 1;
-    const unsigned own = added_ops(problem, request, map) + WF_MAX(grains, 1) - 1;
-    ops += request->weight * own * (request->is_hoisted && !problem->has_large_blocks ? HOISTED_SHARE : 1);
+    ops += request->weight *
+           ((share * added_ops(problem, request, map)) + (GRAIN_OPS * (WF_MAX(grains, 1) - 1)));
   }
   return total.taken + (ISSUE_COST * total.instructions) + (ARITHMETIC_COST * ops);
 }

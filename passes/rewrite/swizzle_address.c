@@ -129,11 +129,7 @@ static void add_index(const reader *r, sum *s, LLVMValueRef index, uint32_t scal
       return;
     }
     break;
-  case LLVMPHI:
-    a = add_steps(r, s, index, (int32_t)scale);
-    if (!a) break;
-    add_index(r, s, a, scale, depth + 1);
-    return;
+
   case LLVMShl: {
     LLVMValueRef count = LLVMGetOperand(index, 1);
     if (!is_small_constant(count) || LLVMConstIntGetZExtValue(count) >= 32) break;
@@ -199,6 +195,21 @@ static void undo_divisions(const reader *r, sum *s) {
     }
 }
 
+// Other terms may depend on the loop too, and then a second counter would only add work.
+static void split_lone_counter(const reader *r, sum *s) {
+  uint32_t loose = 0, index = 0;
+  for (uint32_t i = 0; i < s->terms.count; ++i)
+    if (!s->terms.at[i].is_subscript) ++loose, index = i;
+  if (loose != 1) return;
+  const term lone = s->terms.at[index];
+  LLVMValueRef start = LLVMIsAPHINode(lone.value) && width_of(lone.value) >= 32
+                           ? add_steps(r, s, lone.value, lone.scale)
+                           : NULL;
+  if (!start) return;
+  s->terms.at[index] = s->terms.at[--s->terms.count];
+  add_index(r, s, start, (uint32_t)lone.scale, 0);
+}
+
 static LLVMValueRef no_base(const wf_address_builder *self) {
   return LLVMGetUndef(LLVMPointerTypeInContext(LLVMGetModuleContext(self->module), WF_ADDRSPACE_SHARED));
 }
@@ -246,6 +257,7 @@ static sum take_apart(reader *r, LLVMValueRef pointer) {
   sum s = {0};
   for (LLVMValueRef source; (source = step_back(r, &s, pointer));) pointer = source;
   undo_divisions(r, &s);
+  split_lone_counter(r, &s);
   const wf_mapped_origin *origin = wf_map_find(&r->self->origins, pointer);
   if (origin) {
     s.base = origin->base;
