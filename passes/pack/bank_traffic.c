@@ -137,7 +137,8 @@ static uint64_t pattern_of(const wf_event *event) {
 
 // Moving all lanes by whole words changes no count.
 static const wf_passes *passes_of(const meter *self, wf_map *known, const wf_event *event, uint32_t bytes) {
-  const uint64_t key = wf_mix2(pattern_of(event), (bytes * WF_BANK_BYTES) + (event->origin % WF_BANK_BYTES));
+  const uint64_t key =
+      wf_mix2(pattern_of(event), ((uint64_t)bytes * WF_BANK_BYTES) + (event->origin % WF_BANK_BYTES));
   uint64_t *slot = wf_map_slot(self->arena, known, key >> 1);
   if (*slot) return (const wf_passes *)(uintptr_t)*slot;
   wf_passes *sum = WF_NEW(self->arena, wf_passes);

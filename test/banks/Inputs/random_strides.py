@@ -64,7 +64,9 @@ def kernel(rng: random.Random, number: int) -> str:
     start, step = rng.choice(["T", "T + 5", "T + n"]), rng.choice([32, 64, 96, 128])
     counter, again = rng.choice(["int", "unsigned", "long"]), make.format("in[i]")
     cell = arrays[0].at(rng, f"i / {columns}", f"i % {columns}")
-    lines.append(f"for ({counter} i = {start}; i < {min(4 * step, 32 * columns)}; i += {step}) {cell} = {again};")
+    lines.append(
+        f"for ({counter} i = {start}; i < {min(4 * step, 32 * columns)}; i += {step}) {cell} = {again};"
+    )
     lines += ["__syncthreads();", "int sum = odd[31 - T];" if "odd[T] = n;" in lines else "int sum = 0;"]
     for _ in range(rng.randint(1, 3)):
         row = rng.choice(["T", "31 - T", "(T + j) % 32", "T / 2", "j % 32"])
