@@ -6,6 +6,7 @@
 #include "pack/arrangement.h"
 #include "pack/capacity.h"
 #include "pack/packing.h"
+#include "rewrite/oversize.h"
 #include "rewrite/pool.h"
 
 static bool may_change(const wf_options *options) { return options->mode == WF_MODE_FIX && !options->print; }
@@ -45,8 +46,9 @@ wf_layout wf_plan_layout(wf_arena *arena, wf_plan **plan, const wf_options *opti
   if (wf_has_dynamic_memory(facts->program)) plan_need(arena, s, options, outcome, &layout);
   wf_usage usage = wf_usage_of(s);
   if (usage.variables.count)
-    layout.pool =
-        wf_plan_packing(&(wf_packing_task){arena, &usage, options, may_change(options), plan, outcome});
+    layout.pool = wf_plan_packing(
+        &(wf_packing_task){arena, &usage, options, may_change(options), plan, outcome, &layout.oversize});
+  if (options->print) layout.oversize = NULL;
   plan_banks(arena, (*plan)->survey, &usage, options, outcome, &layout);
   wf_arena_free(&scratch);
   return layout;
@@ -62,5 +64,6 @@ bool wf_apply_layout(wf_arena *arena, const wf_layout *layout, const wf_outcomes
   const bool recorded =
       layout->need.count &&
       wf_write_record(arena, layout->kernel, wf_capacity_of(layout->kernel).architecture, &layout->need);
-  return remapped || recorded || layout->pool.size;
+  if (layout->oversize) wf_attach_oversize(layout->kernel, layout->oversize);
+  return layout->oversize || remapped || recorded || layout->pool.size;
 }

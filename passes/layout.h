@@ -10,6 +10,7 @@
 typedef struct wf_layout {
   LLVMValueRef kernel;
   wf_pool pool;                     // its size is zero if the variables stay as they are
+  const char *oversize;             // why the variables do not fit, or null
   wf_need_steps need;               // empty for no record
   const struct wf_bank_plan *banks; // null if the kernel has no bank conflict
 } wf_layout;

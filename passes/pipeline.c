@@ -18,6 +18,7 @@
 #include "rewrite/cluster_dims.h"
 #include "rewrite/emit.h"
 #include "rewrite/lines.h"
+#include "rewrite/oversize.h"
 
 typedef struct pipeline {
   wf_arena arena; // for what outlives a kernel's analysis
@@ -95,3 +96,5 @@ bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
   wf_arena_free(&self.arena);
   return self.changed;
 }
+
+bool wf_finish_pipeline(LLVMModuleRef module) { return wf_explain_oversize(module); }

@@ -29,6 +29,14 @@ struct WarpfencePass : PassInfoMixin<WarpfencePass> {
   static bool isRequired() { return true; }
 };
 
+struct FinishPass : PassInfoMixin<FinishPass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
+    return wf_finish_pipeline(wrap(&M)) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+  static StringRef name() { return "warpfence-finish"; }
+  static bool isRequired() { return true; }
+};
+
 bool parsePass(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement> /*Inner*/) {
   const bool Print = Name == "print<warpfence>";
   const unsigned Jobs = StringSwitch<unsigned>(Print ? "warpfence" : Name)
@@ -49,6 +57,8 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel /*Level*/) {
     Passes.addPass(WarpfencePass(WF_JOB_ALL, false));
   });
+  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes, OptimizationLevel /*Level*/,
+                                             ThinOrFullLTOPhase /*Phase*/) { Passes.addPass(FinishPass()); });
 }
 
 } // namespace

@@ -158,7 +158,9 @@ static void record_thread(recording *self, uint64_t address, uint32_t thread) {
 }
 
 static bool is_worth_recording(const wf_machine *m, const wf_object *object, const wf_op *pointer) {
-  bool moves = object->space == WF_SPACE_GLOBAL && wf_depends(m->facts, pointer) & WF_ON_ARGUMENT;
+  bool is_aimed_at = object->scratch && m->launch->least_trips;
+  bool moves =
+      object->space == WF_SPACE_GLOBAL && !is_aimed_at && wf_depends(m->facts, pointer) & WF_ON_ARGUMENT;
   if (object->space == WF_SPACE_SHARED && m->launch->skips_shared) return false;
   return wf_set_has(&m->slice->checked, object) && !(moves && m->launch->skips_moving_global);
 }

@@ -22,6 +22,7 @@ typedef struct wf_coverage {
   wf_goal *repeats;   // by loop id: an access in a second iteration
   wf_goal **choices;  // by op id: for a select that arguments decide, each of its two ways; else null
   wf_goal assumption; // meeting the one that ended the run
+  bool *was_cut;      // by loop id
   bool *accessed;     // by op id: some thread's access was in bounds
 } wf_coverage;
 

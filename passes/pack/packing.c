@@ -131,26 +131,16 @@ static wf_arrangement choose(packer *p, const wf_arrangement *tightest) {
   return always ? pack_to_minimum(p) : pack_if_it_pays(p, tightest);
 }
 
-// The optimiser removes a variable that is never read, so only the others are sure to count.
-static bool is_surely_too_big(const packer *p, const wf_arrangement *arrangement) {
-  uint64_t unread = 0;
-  WF_EACH (variable, p->usage->variables) {
-    bool is_read = variable->pinned;
-    WF_EACH (use, variable->uses) is_read |= use->reads;
-    if (!is_read) unread += variable->object->size;
-  }
-  return !fits(p, arrangement) && arrangement->bytes > p->capacity.static_bytes + unread;
-}
-
 static void report_too_big(const packer *p, const wf_arrangement *arrangement) {
   wf_arena *results = p->task->results;
   const char *obstacle = p->usage->obstacle;
-  say(p, WF_STATUS_ERROR,
-      wf_format(
-          results, "%s needs %" PRIu64 " bytes of static shared memory%s, and %s allows %" PRIu64 "%s%s%s",
-          p->task->outcome->name, arrangement->bytes, obstacle ? "" : " even when packed", p->capacity.name,
-          p->capacity.static_bytes, obstacle ? "; it is not packed, since " : "", obstacle ? obstacle : "",
-          wf_variable_table(p->arena, p->usage, arrangement, p->conflicts.live)));
+  *p->task->oversize = wf_format(
+      results, "%s needs %" PRIu64 " bytes of static shared memory%s, and %s allows %" PRIu64 "%s%s%s",
+      p->task->outcome->name, arrangement->bytes, obstacle ? "" : " even when packed", p->capacity.name,
+      p->capacity.static_bytes, obstacle ? "; it is not packed, since " : "", obstacle ? obstacle : "",
+      wf_variable_table(p->arena, p->usage, arrangement, p->conflicts.live));
+  say(p, WF_STATUS_NOTE,
+      wf_format(results, "unless the optimiser removes a variable, %s", *p->task->oversize));
 }
 
 static void report(const packer *p, const wf_arrangement *chosen, const wf_arrangement *tightest) {
@@ -215,7 +205,7 @@ wf_pool wf_plan_packing(const wf_packing_task *task) {
   const wf_arrangement tightest = usage->obstacle ? p.declared : smallest(&p);
   wf_arrangement chosen = task->may_change && fits(&p, &tightest) ? choose(&p, &tightest) : p.declared;
   const wf_arrangement *least = task->may_change && fits(&p, &tightest) ? &chosen : &tightest;
-  if (is_surely_too_big(&p, least)) report_too_big(&p, least);
+  if (!fits(&p, least)) report_too_big(&p, least);
   if (!fits(&p, &chosen)) chosen = p.declared;
   if (chosen.bytes == p.declared.bytes) wf_price_overlaps(&p.judge, &p.declared, false);
   *task->plan = p.judge.plan;

@@ -14,6 +14,7 @@ typedef struct wf_packing_task {
   bool may_change;
   wf_plan **plan; // is replaced by the one for the chosen layout
   wf_outcome *outcome;
+  const char **oversize; // is set to an explanation if the variables do not fit
 } wf_packing_task;
 
 // The pool's size is zero if the kernel is to stay as it is.

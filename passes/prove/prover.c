@@ -37,8 +37,8 @@ wf_proof wf_prove(wf_arena *arena, const wf_facts *facts, const wf_claim *claim)
                         .relevance = wf_find_relevance(&scratch, facts, &claim->objects, follows_values),
                         .values = WF_NEW_ARRAY(&scratch, const wf_form *, facts->program->ops.count),
                         .stale_from = WF_NEVER};
-    if (prover.relevance.reaches_peers) prover.proof.obstacle = "other blocks reach its shared memory";
     wf_walk_program(&prover);
+    if (prover.relevance.reaches_peers) prover.proof.obstacle = "other blocks reach its shared memory";
     // What is stored is worked out only if nothing else stands in the way.
     bool wants_values = !follows_values && !claim->pool_offsets && are_only_stores_open(&prover.proof);
     bool is_final = !prover.fewer_threads && !wants_values;

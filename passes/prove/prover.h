@@ -13,6 +13,7 @@ typedef struct wf_claim {
   const uint64_t *pool_offsets; // by object id, or null; see WF_NOT_POOLED
   bool trusts_subscripts;       // a loaded index stays inside its own dimension of an array
   bool wants_witnesses;
+  bool wants_powers_of_two; // for their arguments
 } wf_claim;
 
 typedef struct wf_input_choice {

@@ -40,7 +40,10 @@ static bool is_input(const search *self, const wf_unknown *unknown) {
          wf_is_input(self->prover->facts, unknown->op);
 }
 
-static int64_t clamped(const wf_unknown *unknown, int64_t value) {
+static int64_t clamped(const search *self, const wf_unknown *unknown, int64_t value) {
+  bool is_argument = unknown->op && unknown->op->code == WF_OP_ARGUMENT;
+  if (is_argument && value > 0 && self->prover->claim->wants_powers_of_two)
+    value = 1LL << (63 - __builtin_clzll((uint64_t)value));
   return WF_MIN(WF_MAX(value, WF_MAX(unknown->range.low, 0)), WF_MIN(unknown->range.high, LARGEST_INPUT));
 }
 
@@ -50,7 +53,7 @@ static int64_t variable_value(search *self, const wf_unknown *unknown, unsigned 
   for (const variable *known = self->variables; known < self->variables + self->count; ++known)
     if (known->side == side && (known->unknown == unknown || (input && known->unknown->op == unknown->op)))
       return known->value;
-  int64_t value = clamped(unknown, input);
+  int64_t value = clamped(self, unknown, input);
   if (self->count < MAX_VARIABLES) self->variables[self->count++] = (variable){unknown, side, value};
   return value;
 }
@@ -134,7 +137,7 @@ static double path_cost(search *self) {
 
 static void try_value(search *self, variable *changed, int64_t value, double *best) {
   int64_t before = changed->value;
-  changed->value = clamped(changed->unknown, value);
+  changed->value = clamped(self, changed->unknown, value);
   double cost = changed->value == before ? *best : path_cost(self);
   if (cost < *best)
     *best = cost;
@@ -197,7 +200,7 @@ static void restart(search *self, unsigned attempt) {
     uint64_t random = i ? wf_mix2(attempt, i) : attempt / 2;
     int64_t value = attempt % 2 ? 2LL << random % 10 : (int64_t)(1 + random % 8);
     at->value =
-        clamped(at->unknown, is_input(self, at->unknown) ? value : (int64_t)(random % 2 * attempt / 4));
+        clamped(self, at->unknown, is_input(self, at->unknown) ? value : (int64_t)(random % 2 * attempt / 4));
   }
 }
 

@@ -5,7 +5,7 @@
 #include "sample/samples.h"
 #include "support/math.h"
 
-enum { MAX_AIMED = 8, MAX_TRIPS = 4100, USUAL_TRIPS = 2 };
+enum { MAX_AIMED = 8, USUAL_TRIPS = 2 };
 
 // The prover follows barriers and cp.async, and no other protocol.
 static const char *find_obstacle(const wf_slice *slice) {
@@ -55,7 +55,7 @@ static void add_launch(wf_survey *survey, wf_aim *aim, const wf_launch *base, co
   WF_EACH (choice, witness->inputs) enlarge_grid(survey, &launch, choice);
   uint32_t *trips = WF_NEW_ARRAY(survey->arena, uint32_t, survey->slice->facts->program->loops.count);
   WF_EACH (run, witness->runs) {
-    if (run->trips > MAX_TRIPS) {
+    if (run->trips > WF_MAX_TRIPS) {
       wf_add_survey_fault(survey, &survey->doubts, wf_terminator(run->loop->header),
                           "a race may take a later iteration of this loop than a sample can run");
       return;
@@ -101,11 +101,14 @@ static const char *name_pair(const wf_survey *survey, const wf_op *const pair[2]
 wf_aim wf_take_aim(wf_survey *survey, uint32_t first) {
   const wf_facts *facts = survey->slice->facts;
   wf_aim aim = {.obstacle = find_obstacle(survey->slice)};
-  const wf_object_set *shared = &facts->in_space[WF_SPACE_SHARED];
-  for (uint32_t i = first; i < survey->shapes.count && !aim.obstacle && !wf_set_is_empty(shared); ++i) {
+  wf_object_set objects = facts->in_space[WF_SPACE_SHARED];
+  WF_EACH (object, facts->program->objects)
+    if ((*object)->scratch) wf_set_add(&objects, *object);
+  for (uint32_t i = first; i < survey->shapes.count && !aim.obstacle && !wf_set_is_empty(&objects); ++i) {
     if (is_covered(survey, first, i)) continue;
     const wf_launch *base = survey->shapes.at[i];
-    wf_claim claim = {.objects = *shared, .wants_witnesses = true};
+    wf_claim claim = {
+        .objects = objects, .wants_witnesses = true, .wants_powers_of_two = survey->hints.powers_of_two};
     memcpy(claim.block, base->block, sizeof claim.block);
     const wf_proof proof = wf_prove(survey->arena, facts, &claim);
     survey->steps += proof.steps;

@@ -120,9 +120,11 @@ static bool is_scatter(const evidence *self, const wf_hazard *hazard) {
   if (!both_write(hazard) || !(in_both & WF_ON_DATA)) return false;
   if (is_plain_global(hazard)) return true;
   if (is_collision(hazard) || hazard->first.op->code != hazard->second.op->code) return false;
-  // Unusual inputs can spoil the prefix sums that keep a computed scatter apart.
-  return hazard->traits & WF_TRAIT_TWO_LOADED ||
-         (self->purpose == WF_PURPOSE_PATHS && hazard->first.op == hazard->second.op);
+  if (hazard->traits & WF_TRAIT_TWO_LOADED) return true;
+  // Unusual inputs can spoil the prefix sums that keep a computed scatter apart, and a collision is said
+  // once.
+  return hazard->first.op == hazard->second.op &&
+         (self->purpose == WF_PURPOSE_PATHS || wf_map_find(&self->collisions, hazard->first.op));
 }
 
 // In `if (key == wanted) { found = t; use(found); }`, the load races only if the store does with itself.
@@ -148,7 +150,8 @@ static bool is_accident_of_arguments(const evidence *self, const wf_hazard *haza
   if (!wf_moves_with_inputs(self->facts, hazard)) return false;
   if (is_collision(hazard)) return self->purpose != WF_PURPOSE_MAIN || is_global(hazard);
   if (self->purpose > WF_PURPOSE_PATHS || !is_global(hazard)) return false;
-  if (self->purpose == WF_PURPOSE_MAIN && hazard->first.object->scratch) return false;
+  if (hazard->first.object->scratch && (self->purpose == WF_PURPOSE_MAIN || hazard->launch->least_trips))
+    return false;
   return hazard->launch->skips_moving_global || hazard->traits & WF_TRAIT_OVERFLOWED ||
          !has_one_input(self->facts, hazard);
 }

@@ -4,7 +4,8 @@
 #include "sample/samples.h"
 #include "support/math.h"
 
-enum { MAX_FORCED_LAUNCHES = 5, MAX_DETOURS = 2, MAX_REDRAWS = 2, PATIENCE = 24, MAX_COUNTER_DEPTH = 8 };
+enum { MAX_FORCED_LAUNCHES = 5, MAX_FORCED_AIMS = 2, MAX_DETOURS = 2, MAX_REDRAWS = 2 };
+enum { PATIENCE = 24, MAX_COUNTER_DEPTH = 8 };
 
 // Whether `block` is in a loop whose condition stayed false for every input that was tried on it. Templates
 // leave such loops behind, as in `for (k = min(0, n); k > 0; --k)`.
@@ -102,6 +103,27 @@ static void redraw_data(wf_survey *survey) {
   }
 }
 
+void wf_add_aimed_sample(wf_survey *survey, const wf_launch *aimed) {
+  wf_add_sample(survey, *aimed, WF_PURPOSE_PATHS);
+  // The inputs may open a loop that no other launch enters, with guards on data inside.
+  if (survey->forced_aims++ >= MAX_FORCED_AIMS) return;
+  add_forced(survey, wf_copy(survey->arena, aimed, sizeof *aimed), NULL);
+}
+
+// The last iteration of a long fixed loop, and what it leaves for the code after it.
+static void finish_fixed_loops(wf_survey *survey, const wf_launch *main) {
+  const wf_slice *slice = survey->slice;
+  uint32_t *trips = WF_NEW_ARRAY(survey->arena, uint32_t, slice->facts->program->loops.count);
+  wf_launch whole = *main;
+  for (uint32_t id = 0; id < slice->facts->program->loops.count; ++id) {
+    const wf_loop_kind *kind = &slice->loops[id];
+    if (!survey->coverage.was_cut[id] || kind->open || kind->steady || kind->paired || kind->spins) continue;
+    trips[id] = WF_MAX_TRIPS;
+    whole.least_trips = trips;
+  }
+  if (whole.least_trips) wf_add_sample(survey, whole, WF_PURPOSE_PATHS);
+}
+
 void wf_repeat_loop(wf_survey *survey, const wf_launch *main, const wf_loop *loop) {
   wf_goal *goal = &survey->coverage.repeats[loop->id];
   if (goal->reached || !goal->wanted) return;
@@ -123,6 +145,7 @@ void wf_explore_the_rest(wf_survey *survey, const wf_launch *main) {
     add_detours(survey, main);
     return;
   }
+  finish_fixed_loops(survey, main);
   unsigned reason = 0;
   if (next_unexplored(survey, 0, &reason) && reason & WF_ON_ITERATION) {
     wf_launch patient = wf_with_small_block(survey, *main);

@@ -63,6 +63,7 @@ wf_coverage wf_set_goals(wf_arena *arena, const wf_slice *slice) {
   wf_coverage coverage = {.blocks = WF_NEW_ARRAY(arena, wf_goal, program->blocks.count),
                           .skips = WF_NEW_ARRAY(arena, wf_goal, program->loops.count),
                           .repeats = WF_NEW_ARRAY(arena, wf_goal, program->loops.count),
+                          .was_cut = WF_NEW_ARRAY(arena, bool, program->loops.count),
                           .accessed = WF_NEW_ARRAY(arena, bool, facts->count)};
   coverage.choices = find_choices(arena, slice);
   const uint8_t *effects = dominated_effects(arena, slice);

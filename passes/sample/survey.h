@@ -34,9 +34,10 @@ typedef struct wf_survey {
   WF_VEC(wf_sample) samples;        // the first is the main one
   WF_VEC(const wf_launch *) shapes; // one launch for each block that is checked
   wf_map aimed;                     // the inputs that have been aimed with
-  wf_map certain;                   // pairs of accesses that race in a block of one warp too
-  const wf_launch *lucky;           // the latest in which a few stores may have agreed by accident, or null
-  bool *rehearsed;                  // by op id; see wf_is_rehearsed
+  unsigned forced_aims;
+  wf_map certain;         // pairs of accesses that race in a block of one warp too
+  const wf_launch *lucky; // the latest in which a few stores may have agreed by accident, or null
+  bool *rehearsed;        // by op id; see wf_is_rehearsed
   bool has_whole_run;
   uint64_t steps;
   bool broken_assumptions;      // by the main launch; others then may break them too
@@ -54,6 +55,7 @@ typedef struct wf_survey {
 } wf_survey;
 
 enum {
+  WF_MAX_TRIPS = 4100,          // that a launch can be asked to run a loop for
   WF_MAX_RUN_STEPS = 200000000, // for one launch
   WF_MAX_STEPS = 1000000000,    // for one kernel, with the checks of its repairs
 };
