@@ -97,7 +97,7 @@ static void cut_loop(wf_scheduler *self, const wf_group *g, const wf_op *conditi
   wf_machine *m = &self->m;
   const wf_loop *loop = g->block->loop;
   const wf_loop_kind *kind = wf_kind_of(self, loop);
-  m->trace->was_cut = true;
+  if (m->coverage) m->coverage->was_cut[loop->id] = true;
   m->trace->cut_handshakes |= kind->paired || (kind->synchronises && m->slice->has_async && !kind->steady);
   if (!kind->synchronises || (kind->steady && !kind->paired) || !(kind->open || m->slice->has_async)) return;
   WF_EACH_THREAD (thread, g->threads) wf_add_note(m, WF_LOG_CUT, thread, (wf_note){.loop = loop});
