@@ -14,7 +14,9 @@ enum { LONGEST_PERIOD = 8192, LARGEST_STEP = 64, MAX_PERIODS = 32, MOST_ROWS_IN_
 // In passes: one access, and one integer instruction, of which an SM does two in the time of a pass.
 // Arithmetic that leaves its loop costs only a register.
 static const double ISSUE_COST = 0.125, ARITHMETIC_COST = 0.5, HOISTED_SHARE = 0.25;
-enum { PADDING_OPS = 1, SWIZZLE_OPS = 3, LIMIT_OPS = 2, DIVISION_OPS = 2, GRAIN_OPS = 2 };
+// A padding's shift and multiply-add run beside other work, and hold no register.
+static const double PADDING_OPS = 0.6;
+enum { SWIZZLE_OPS = 3, LIMIT_OPS = 2, DIVISION_OPS = 2, GRAIN_OPS = 2 };
 static const wf_bank_map AS_DECLARED = {.kind = WF_BANKS_AS_DECLARED},
                          ALIGNED = {.kind = WF_BANKS_ALIGNED, .period = WF_BANK_LINE_BYTES};
 
@@ -87,8 +89,8 @@ static bool is_one_column(const wf_warp_access *access, uint32_t period) {
 
 // The instructions that a map adds to one address. A stencil, `row[x + 1]`, `row[x + 2]`, pays them each
 // time, where it had only a constant offset.
-static unsigned added_ops(const wf_bank_problem *problem, const wf_bank_request *request,
-                          const wf_bank_map *map) {
+static double added_ops(const wf_bank_problem *problem, const wf_bank_request *request,
+                        const wf_bank_map *map) {
   if (!map->step || !request->distance) return 0;
   if (problem->is_typed && is_declared_stride(problem, map->period)) return 0;
   const bool is_first = request->distance == WF_FIRST_ADDRESS;
