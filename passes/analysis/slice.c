@@ -325,6 +325,28 @@ wf_slice *wf_take_grid_slice(wf_arena *arena, const wf_facts *facts) {
   return take_slice(arena, facts, false);
 }
 
+wf_slice *wf_reslice(wf_arena *arena, const wf_slice *whole, wf_ops values, wf_ops effects) {
+  const wf_program *program = whole->facts->program;
+  wf_slice *slice = wf_copy(arena, whole, sizeof *slice);
+  slice->parts = wf_copy(arena, whole->parts, whole->facts->count);
+  slice->loops = WF_NEW_ARRAY(arena, wf_loop_kind, program->loops.count);
+  slice->live_blocks = WF_NEW_ARRAY(arena, bool, program->blocks.count);
+  slice->checked = slice->tracked = (wf_object_set){0};
+  WF_EACH (loop, program->loops) slice->loops[(*loop)->id] = whole->loops[(*loop)->id];
+  WF_EACH (op, program->ops)
+    slice->parts[(*op)->id] &= ~(WF_PART_RUNS | WF_PART_CHECKED | WF_PART_KEEPS_VALUE);
+  closure self = {.slice = slice};
+  WF_EACH (op, program->ops) {
+    if (!always_runs(slice, *op)) continue;
+    need(&self, *op);
+    if ((*op)->code != WF_OP_LOAD && wf_is_plain_access((*op)->code)) keep_value(&self, *op);
+  }
+  WF_EACH (value, values) need_value(&self, *value);
+  WF_EACH (effect, effects) need(&self, *effect);
+  close_slice(&self);
+  return slice;
+}
+
 bool wf_keep_value(wf_slice *slice, const wf_op *store) {
   if (slice->parts[store->id] & WF_PART_KEEPS_VALUE) return false;
   closure self = {.slice = slice};

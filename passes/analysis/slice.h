@@ -40,6 +40,9 @@ typedef struct wf_slice {
 wf_slice *wf_take_slice(wf_arena *arena, const wf_facts *facts);
 // Checks global memory alone, and runs nothing that only orders the threads of a block.
 wf_slice *wf_take_grid_slice(wf_arena *arena, const wf_facts *facts);
+// Synchronises as `whole` does, computes `values`, which may hold nulls, and runs `effects`. It checks
+// nothing.
+wf_slice *wf_reslice(wf_arena *arena, const wf_slice *whole, wf_ops values, wf_ops effects);
 // Makes runs record what a store writes. Returns false if they already did.
 bool wf_keep_value(wf_slice *slice, const wf_op *store);
 

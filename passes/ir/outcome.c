@@ -22,6 +22,15 @@ static const struct {
     [WF_RULE_LAYOUT] = {"layout", "The placement of the kernel's static shared memory."},
     [WF_RULE_DYNAMIC_SIZE] = {"dynamic-size", "The dynamic shared memory that the kernel needs."},
     [WF_RULE_BANK_CONFLICT] = {"bank-conflict", "Lanes of a warp queue for one bank of shared memory."},
+    [WF_RULE_DIVERGENT_BARRIER] = {"divergent-barrier",
+                                   "Some threads skip a barrier on their way to another."},
+    [WF_RULE_BARRIER_COUNT] = {"barrier-count", "A barrier's count does not match its arrivals."},
+    [WF_RULE_DEADLOCK] = {"deadlock", "Threads wait for something that never comes."},
+    [WF_RULE_WARP_MASK] = {"warp-mask", "A mask does not match the lanes that run its instruction."},
+    [WF_RULE_OUT_OF_BOUNDS] = {"out-of-bounds", "An access leaves its shared variable."},
+    [WF_RULE_MISALIGNED] = {"misaligned", "A shared access is wider than its address is aligned."},
+    [WF_RULE_UNINITIALISED_READ] = {"uninitialised-read",
+                                    "Shared memory that nothing wrote is read and used."},
 };
 
 const wf_place *wf_users_place(const wf_place *place) {

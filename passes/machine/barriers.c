@@ -1,5 +1,5 @@
 // Warp, block and cluster barriers. Threads that have exited are not waited for, and publish nothing.
-#include "machine/machine.h"
+#include "machine/watcher.h"
 
 typedef struct barrier {
   uint32_t arrived[WF_MAX_WARPS], waiting[WF_MAX_WARPS]; // lanes
@@ -12,6 +12,7 @@ typedef struct barrier {
 
 struct wf_block_barriers {
   barrier ids[WF_BARRIER_IDS];
+  uint32_t phases[WF_BARRIER_IDS]; // that have ended
 };
 
 typedef struct cluster_round {
@@ -55,12 +56,28 @@ static bool try_complete(wf_machine *m, barrier *b, uint32_t block) {
       m->threads[thread].result = b->votes << 1 | (b->votes == b->voters);
     }
   *b = (barrier){0};
+  ++m->barriers[block].phases[b - m->barriers[block].ids];
   ++m->progress;
   return true;
 }
 
 // The arrivals of one repair carry its number. One that meets any other has paired up wrongly.
 static bool belong_together(const wf_op *a, const wf_op *b) { return a->number == b->number; }
+
+wf_tally wf_tally_barrier(const wf_machine *m, uint32_t block, uint64_t id) {
+  const barrier *b = &m->barriers[block].ids[id % WF_BARRIER_IDS];
+  wf_tally tally = {true, m->barriers[block].phases[id % WF_BARRIER_IDS], 0, b->expected, 0};
+  for (uint32_t warp = 0; warp < warps_per_block(m); ++warp)
+    tally.arrived += b->arrived[warp] ? WF_WARP_SIZE : 0;
+  return tally;
+}
+
+static void show_arrival(wf_machine *m, const wf_op *op, uint32_t thread) {
+  uint64_t id = wf_get(m, op->args[WF_ADDRESS], thread) % WF_BARRIER_IDS;
+  wf_arrival arrival = {op, thread, id, m->barriers[thread / m->stride].phases[id],
+                        (uint32_t)wf_get_or(m, op->args[WF_COUNT], thread, 0)};
+  m->launch->watcher->arrival(m->launch->watcher, m, arrival);
+}
 
 static barrier *arrive(wf_machine *m, const wf_op *op, uint32_t thread) {
   if (!m->barriers) m->barriers = WF_NEW_ARRAY(m->arena, struct wf_block_barriers, m->blocks);
@@ -71,6 +88,7 @@ static barrier *arrive(wf_machine *m, const wf_op *op, uint32_t thread) {
   m->trace->nudges += !belong_together(b->first, op);
   m->trace->mispairs |= b->first != op && !b->expected && !((b->first->flags | op->flags) & WF_INSERTED);
   b->again[warp] |= b->arrived[warp] & lane;
+  if (m->launch->watcher) show_arrival(m, op, thread);
   b->arrived[warp] |= lane;
   wf_release_thread(m, &b->released, thread);
   if (op->variant == WF_BARRIER_ARRIVE) return b;

@@ -2,6 +2,7 @@
 #include "machine/machine.h"
 
 #include "ir/compute.h"
+#include "machine/watcher.h"
 
 typedef struct warp {
   const wf_machine *m;
@@ -14,7 +15,8 @@ static uint64_t offered(const warp *w, uint32_t lane) {
   return wf_get(w->m, w->op->args[WF_VALUE], w->first + lane);
 }
 
-static uint64_t shuffle(const warp *w, uint32_t lane) {
+// Negative if it is out of range.
+static int source_of(const warp *w, uint32_t lane) {
   uint64_t control = wf_get(w->m, w->op->args[WF_COUNT], w->first + lane);
   int by = (int)(wf_get(w->m, w->op->args[WF_SOURCE], w->first + lane) % WF_WARP_SIZE), self = (int)lane;
   int segment = (int)(control >> 8 & 31), limit = (self & segment) | ((int)(control & 31) & ~segment);
@@ -23,8 +25,19 @@ static uint64_t shuffle(const warp *w, uint32_t lane) {
              : w->op->variant == WF_SHUFFLE_XOR  ? self ^ by
                                                  : (self & segment) | (by & ~segment);
   bool valid = w->op->variant == WF_SHUFFLE_UP ? from >= limit : from <= limit;
-  if (w->op->flags & WF_VALIDITY) return valid;
-  return offered(w, valid && w->present >> from & 1 ? (uint32_t)from : lane) & UINT32_MAX;
+  return valid ? from : -1;
+}
+
+uint32_t wf_shuffle_source(const wf_machine *m, const wf_op *op, uint32_t thread) {
+  uint32_t lane = thread % WF_WARP_SIZE;
+  int from = source_of(&(warp){m, op, thread - lane, 0}, lane);
+  return from < 0 ? lane : (uint32_t)from;
+}
+
+static uint64_t shuffle(const warp *w, uint32_t lane) {
+  int from = source_of(w, lane);
+  if (w->op->flags & WF_VALIDITY) return from >= 0;
+  return offered(w, from >= 0 && w->present >> from & 1 ? (uint32_t)from : lane) & UINT32_MAX;
 }
 
 static uint64_t gather(const warp *w, uint32_t lanes, uint32_t own) {

@@ -46,6 +46,8 @@ uint64_t wf_sample_data(const wf_launch *launch, const wf_op *load, uint64_t key
   uint64_t noise = wf_mix2(key, launch->seed),
            value = noise & wf_low_mask(WIDTHS[wf_mix(noise) % WF_COUNT_OF(WIDTHS)]);
   if (load->flags & WF_REAL) return wf_real_bits((double)(noise % 4096) / 512 - 2, load->bits);
+  // A watched run wants each outcome of a test such as `count == 0` to be common.
+  if (launch->watcher && noise >> 63) value = noise % 4;
   return value & wf_low_mask(load->bits ? load->bits : 64);
 }
 

@@ -37,6 +37,7 @@ typedef struct wf_launch {
   // that many threads could really run together share a number above WF_FORCED_ALONE.
   const uint32_t *forced_blocks;
   const uint32_t *least_trips; // by loop id, for a launch that is aimed at a pair of accesses; else null
+  struct wf_watcher *watcher;  // or null
   const wf_loop *repeated;     // goes round once more, whatever the data says; or null
   bool skips_shared;           // it is proved free of races
   bool skips_moving_global;    // global addresses that depend on arguments are not recorded

@@ -52,7 +52,7 @@ static uint64_t read_value(wf_machine *m, const wf_op *op, uint64_t address, uin
   bool private = at.object && at.object->space == WF_SPACE_PRIVATE;
   bool varies = private || m->registers[op->args[WF_ADDRESS]->id].varies;
   *raw |= varies ? WF_RAW_VARYING : WF_RAW_UNIFORM;
-  if (wf_is_input(m->facts, op)) return wf_read_input(m, op, address);
+  if (wf_is_input(m->facts, op) && !m->launch->watcher) return wf_read_input(m, op, address);
   // What a copy brought is taken to be the same in every block of the cluster.
   if (is_on_chip(at) && !private) address = at.object->base + (uint64_t)at.offset;
   return wf_sample_data(m->launch, op, private ? wf_mix2(address, thread) : address);

@@ -2,6 +2,8 @@
 // threads that part at a branch meet again where its paths do. A group that must wait lets later ones run.
 #include "machine/scheduler.h"
 
+#include "machine/watcher.h"
+
 enum { GROUP_STEPS = 4 }; // the cost of an operation, apart from its threads
 
 static const wf_op *op_at(const wf_group *g) { return g->block->ops.at[g->index]; }
@@ -111,7 +113,10 @@ static bool step_effect(wf_scheduler *self, wf_group *g, const wf_op *op) {
   m->gives_way = g->insists = false;
   m->has_company = self->groups.count != 0;
   if (op->flags & WF_INSERTED) evaluate_operands(m, op, g->threads);
+  wf_watcher *watcher = m->launch->watcher;
+  if (watcher) watcher->before(watcher, m, op, g->threads);
   wf_threads chosen = guarded(m, op, g->threads), staying = chosen.count ? execute(m, op, chosen) : chosen;
+  if (watcher) watcher->after(watcher, m, op, staying.count ? subtract(m, chosen, staying) : chosen);
   if (staying.count && op->code != WF_OP_EXIT) {
     wf_group waiting = {staying, g->block, g->index, g->iteration, .gave_way = m->gives_way};
     waiting.stalled_at = m->gives_way ? 0 : m->progress + 1;
@@ -135,6 +140,7 @@ static void run_group(wf_scheduler *self, wf_group g) {
     m->time = 0;
     if (op->code <= WF_OP_MAP_RANK) {
       wf_step_value(m, op, g.threads);
+      if (m->launch->watcher) m->launch->watcher->after(m->launch->watcher, m, op, g.threads);
     } else if (op->code == WF_OP_BRANCH) {
       wf_take_branch(self, &g, op);
       return;
@@ -154,7 +160,31 @@ static void run_group(wf_scheduler *self, wf_group g) {
   }
 }
 
+static bool may_share_warp(const wf_group *a, const wf_group *b) {
+  return a->threads.at[0] / WF_WARP_SIZE <= WF_LAST(b->threads) / WF_WARP_SIZE &&
+         b->threads.at[0] / WF_WARP_SIZE <= WF_LAST(a->threads) / WF_WARP_SIZE;
+}
+
+static bool is_eager(const wf_scheduler *self, const wf_group *g) {
+  return g->stalled_at != self->m.progress + 1 && !g->gave_way;
+}
+
+// The lanes of one warp keep the plain order.
+static wf_group *latest_group(const wf_scheduler *self) {
+  for (uint32_t i = self->groups.count; i-- > 0;) {
+    wf_group *g = &self->groups.at[i];
+    bool may_run = is_eager(self, g);
+    for (const wf_group *other = self->groups.at; may_run && other < g; ++other)
+      may_run = !is_eager(self, other) || !may_share_warp(other, g);
+    if (may_run) return g;
+  }
+  return NULL;
+}
+
 static wf_group *next_group(const wf_scheduler *self) {
+  const wf_watcher *watcher = self->m.launch->watcher;
+  wf_group *latest = watcher && watcher->favours_late_warps ? latest_group(self) : NULL;
+  if (latest) return latest;
   wf_group *polite = NULL;
   WF_EACH (g, self->groups) {
     if (g->stalled_at == self->m.progress + 1) continue;
@@ -202,6 +232,7 @@ static void run_all(wf_scheduler *self, uint64_t max_steps) {
   while (self->groups.count && m->trace->ending == WF_END_DONE) {
     wf_group *g = next_group(self);
     if (!g && wf_finish_hidden_copies(m)) continue;
+    if (!g && m->launch->watcher) m->launch->watcher->standstill(m->launch->watcher, self);
     if (!g) g = nudge(self);
     if (!g || m->trace->steps > max_steps) {
       m->moment.op = op_at(&self->groups.at[0]);

@@ -48,6 +48,20 @@ static void compare(const ex_request *request, const ex_program *reference, cons
   ex_drain(&pool);
 }
 
+// A result that changes with the garbage was computed from it.
+static void vary_garbage(const ex_request *request, const ex_program *program, const ex_launch *launch,
+                         ex_result *result) {
+  ex_pool pool = {0};
+  ex_launch other = ex_prepare(request, program, &pool);
+  other.other_garbage = true;
+  if (ex_run(program, &other).status != EX_CLEAN || digest_of(&other) != digest_of(launch)) {
+    puts("undefined: the result depends on memory that nothing wrote, or on a lane that a shuffle lacks");
+    result->found[EX_UNDEFINED] = true;
+    result->status = EX_UNDEFINED;
+  }
+  ex_drain(&pool);
+}
+
 // Zero if a fault of one of the comma-separated kinds was found.
 static int check_expectation(const char *kinds, const ex_result *result) {
   for (const char *kind = kinds; *kind; kind += *kind == ',') {
@@ -68,6 +82,7 @@ static int run_request(const ex_request *request, const ex_program *program, con
   const ex_launch launch = ex_prepare(request, program, &pool);
   printf("kernel: %s\n", launch.kernel->name);
   ex_result result = ex_run(program, &launch);
+  if (request->varies_garbage && result.status == EX_CLEAN) vary_garbage(request, program, &launch, &result);
   if (reference->path) compare(request, reference, &launch, &result);
   for (uint32_t i = 0; i < request->prints.count; ++i) ex_print_buffer(&launch, request->prints.values[i]);
   const uint32_t *tallies = result.tallies;

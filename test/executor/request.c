@@ -83,6 +83,8 @@ void ex_read_option(ex_request *request, const char *word) {
     launch->most_reports = number_of(value);
   else if (strcmp(word, "--plain-signals") == 0)
     launch->plain_signals = true;
+  else if (strcmp(word, "--undefined") == 0)
+    request->varies_garbage = true;
   else if (strcmp(word, "--strict") == 0)
     launch->strict = true;
   else if (is_named(word, "--print", '=', &value))

@@ -16,6 +16,7 @@ typedef struct ex_request {
   ex_launch launch; // all but its kernel and arguments
   ex_repeated arguments, prints;
   uint64_t data_seed;
+  bool varies_garbage;
   uint64_t integer; // for scalar parameters when no argument is given
 } ex_request;
 

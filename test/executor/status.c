@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 const char *ex_status_name(ex_status status) {
-  static const char *const NAMES[EX_STATUS_COUNT] = {"clean",   "wrong",  "unsupported", "race",  "deadlock",
-                                                     "barrier", "bounds", "async",       "proxy", "mbarrier",
-                                                     "dsmem",   "tmem",   "trap"};
+  static const char *const NAMES[EX_STATUS_COUNT] = {
+      "clean", "wrong", "unsupported", "race",  "deadlock", "barrier", "bounds",
+      "async", "proxy", "mbarrier",    "dsmem", "tmem",     "trap",    "undefined"};
   return NAMES[status];
 }
 

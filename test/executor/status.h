@@ -16,6 +16,7 @@ typedef enum ex_status {
   EX_DSMEM,
   EX_TMEM,
   EX_TRAP,
+  EX_UNDEFINED,
   EX_STATUS_COUNT,
 } ex_status;
 

@@ -21,6 +21,7 @@ typedef struct ex_launch {
   uint64_t seed, step_limit;
   uint64_t most_reports; // after these, only the first fault of each kind is printed
   bool plain_signals;    // the first store after a fence counts as volatile
+  bool other_garbage;    // fresh memory, and lanes that a shuffle lacks, hold the opposite bits
   bool strict;           // go by the letter of the PTX manual where experts do not
 } ex_launch;
 

@@ -11,7 +11,7 @@ ex_region *ex_new_region(ex_machine *machine, ex_region description) {
   ex_region *region = EX_TAKE(&machine->pool, ex_region, 1);
   *region = description;
   if (!region->bytes)
-    region->bytes = memset(ex_take(&machine->pool, region->size), EX_UNINITIALISED, region->size);
+    region->bytes = memset(ex_take(&machine->pool, region->size), ex_garbage(machine), region->size);
   region->pages = EX_TAKE(&machine->pool, ex_cell *, (region->size / PAGE_BYTES) + 1);
   return region;
 }

@@ -39,6 +39,10 @@ typedef struct ex_span {
   uint8_t *bytes;
 } ex_span;
 
+static inline uint8_t ex_garbage(const ex_machine *machine) {
+  return machine->launch->other_garbage ? (uint8_t)~EX_UNINITIALISED : EX_UNINITIALISED;
+}
+
 // Without `bytes`, the region starts out uninitialised.
 ex_region *ex_new_region(ex_machine *machine, ex_region description);
 ex_cell *ex_cell_at(ex_machine *machine, ex_region *region, uint32_t offset);

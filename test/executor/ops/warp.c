@@ -26,7 +26,9 @@ static int source_lane(ex_thread *t) {
 }
 
 static void meet_shfl(ex_warp *warp, uint32_t lanes) {
-  uint64_t values[EX_LANES] = {0};
+  uint64_t values[EX_LANES];
+  for (int lane = 0; lane < EX_LANES; ++lane)
+    values[lane] = warp->threads->machine->launch->other_garbage ? UINT32_MAX : 0;
   gather(warp, lanes, values);
   for (uint32_t rest = lanes; rest; rest &= rest - 1) {
     ex_thread *t = ex_leader(warp, rest);
