@@ -13,6 +13,8 @@ enum {
   HURRIED_SCAN = 16, // for a loaded index, after those steps
   MAX_LOOK_BACK = 12,
   REMEMBERED_TOUCHES = 64,
+  MANY_HAZARDS = 256,
+  NEAREST_PARTNERS = 4, // for each access, after those hazards
 };
 
 // A touch, in a list from the newest to the oldest. Index zero ends a list.
@@ -55,6 +57,9 @@ typedef struct detector {
   const wf_block *guard;
   wf_access_kind kind;
   bool overwrites;
+  // Of the earlier events that it races with: how many, and the oldest. Events before the horizon are
+  // ignored.
+  uint32_t partners, oldest_partner, horizon;
 } detector;
 
 static const wf_block *guard_of(const detector *self, const wf_event *event) {
@@ -86,6 +91,15 @@ static bool takes_over(const detector *self, const entry *old, wf_relation relat
          (relation == WF_ORDERED || (event->op == self->touch.event->op && repeats(self, old)));
 }
 
+// With every barrier missing, each access races with all before it. The nearest say where barriers go, and
+// the check of those barriers sees whatever they leave.
+static void note_partner(detector *self, uint32_t event) {
+  if (event >= self->oldest_partner) return;
+  self->oldest_partner = event;
+  if (++self->partners >= NEAREST_PARTNERS && self->judge.hazards->list.count >= MANY_HAZARDS)
+    self->horizon = event;
+}
+
 static bool is_superseded(detector *self, const wf_cell *at, const entry *old) {
   if (self->outlines[old->event].over_at < self->settled) return self->overwrites;
   judgement *known = &self->judgements[(old->event * 7 + old->first + old->first / 32) % REMEMBERED_TOUCHES];
@@ -93,8 +107,10 @@ static bool is_superseded(detector *self, const wf_cell *at, const entry *old) {
     return known->is_superseded;
   const wf_event *event = &self->events[old->event];
   bool sourced = self->past->has_unlisted_writes || at->writes > (event->flags & WF_EVENT_WRITES ? 1U : 0U);
+  const uint64_t sightings = self->judge.all_sightings;
   wf_relation relation =
       wf_judge_pair(&self->judge, (wf_touch){event, old->first, old->count}, self->touch, sourced);
+  if (self->judge.all_sightings != sightings) note_partner(self, old->event);
   *known = (judgement){self->number, old->event, old->first, takes_over(self, old, relation)};
   return known->is_superseded;
 }
@@ -111,6 +127,7 @@ static void scan(detector *self, wf_cell *at, wf_access_kind kind) {
   uint32_t *link = &at->heads[kind], scanned = 0;
   for (; *link && scanned < self->max_scan; ++scanned) {
     entry *old = &self->entries.at[*link];
+    if (old->event < self->horizon) break;
     if (!self->overwrites && !self->past->is_mixed[kind] &&
         self->outlines[old->event].over_at < self->settled)
       break;
@@ -181,6 +198,8 @@ static void visit_event(detector *self, const wf_event *event, const wf_outline 
   past->has_unlisted_writes |= !outline->matters && event->flags & WF_EVENT_WRITES;
   if (!outline->matters) return;
   self->past = past;
+  self->partners = self->horizon = 0;
+  self->oldest_partner = UINT32_MAX;
   self->max_scan = event->samples && self->judge.trace->steps > self->hurry_at ? HURRIED_SCAN : MAX_SCAN;
   self->guard = guard_of(self, event);
   self->settled = outline->settled;

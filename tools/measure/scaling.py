@@ -1,4 +1,4 @@
-"""How the plugin's time and memory grow with ten times the accesses in a kernel, or the kernels in a file."""
+"""How the plugin's time and memory grow with ten times as much in a kernel, or in a file."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,6 +38,23 @@ def exchanges(accesses: int, per_phase: int, barrier: str) -> list[str]:
     return statements
 
 
+def guarded_exchanges(count: int) -> list[str]:
+    """Exchanges with no barriers, each in an arm that a loaded word picks for the whole block."""
+    return [
+        f"if (in[{index}] > 0) {{ s[t] = v + {index}; v += s[(t + {32 + index % 200}) % 256]; }}"
+        for index in range(count)
+    ]
+
+
+def variables(count: int) -> list[str]:
+    """Variables that are used in turn, and that fit only when they are packed."""
+    return [
+        f"{{ __attribute__((shared)) int own[512]; own[t] = v; __syncthreads(); "
+        f"v += own[(t + {index + 1}) % 256]; __syncthreads(); }}"
+        for index in range(count)
+    ]
+
+
 # Each takes 1 or 10.
 SHAPES: dict[str, Callable[[int], str]] = {
     "accesses, correct": lambda scale: kernel("k", exchanges(500 * scale, 10, "__syncthreads();")),
@@ -45,6 +62,8 @@ SHAPES: dict[str, Callable[[int], str]] = {
         "k", exchanges(500 * scale, 250 * scale, "__syncthreads();")
     ),
     "accesses, no barriers": lambda scale: kernel("k", exchanges(500 * scale, 10, "")),
+    "guarded exchanges": lambda scale: kernel("k", guarded_exchanges(30 * scale)),
+    "shared variables": lambda scale: kernel("k", variables(30 * scale)),
     "kernels": lambda scale: "".join(kernel(f"k{i}", exchanges(40, 10, "")) for i in range(20 * scale)),
 }
 
