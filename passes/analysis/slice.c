@@ -127,13 +127,18 @@ static void keep_sole_polls(wf_arena *arena, wf_slice *slice) {
     }
 }
 
-// The load that starts a compare-and-swap loop only makes its first guess.
-static void note_first_guess(wf_slice *slice, const wf_op *guess, unsigned distance) {
+// The load before a compare-and-swap only makes a guess, which the swap then checks.
+static void note_first_guess(wf_slice *slice, const wf_op *swap, const wf_op *guess, unsigned distance) {
   if (!guess || distance > MAX_GUESS_DISTANCE) return;
-  if (guess->code == WF_OP_LOAD) slice->parts[guess->id] |= WF_PART_SIGNALS;
+  if (guess->code == WF_OP_LOAD && wf_sets_meet(wf_pointees(slice->facts, guess->args[WF_ADDRESS]),
+                                                wf_pointees(slice->facts, swap->args[WF_ADDRESS]))) {
+    const bool is_retried = swap->args[WF_MASK]->code == WF_OP_PHI;
+    if (is_retried || guess->args[WF_ADDRESS] == swap->args[WF_ADDRESS])
+      slice->parts[guess->id] |= WF_PART_SIGNALS;
+  }
   if (guess->code == WF_OP_PHI && wf_is_header(guess->block))
-    note_first_guess(slice, guess->incoming[0], distance + 1);
-  if (distance && guess->code == WF_OP_ZEXT) note_first_guess(slice, guess->args[0], distance + 1);
+    note_first_guess(slice, swap, guess->incoming[0], distance + 1);
+  if (guess->code == WF_OP_ZEXT) note_first_guess(slice, swap, guess->args[0], distance + 1);
 }
 
 // Global memory can have a hazard only if the kernel writes it and not every access is strong.
@@ -141,8 +146,7 @@ static void find_checked_objects(wf_slice *slice, bool on_chip) {
   const wf_facts *facts = slice->facts;
   wf_object_set written = {0}, plain = {0};
   WF_EACH (op, facts->program->ops)
-    if ((*op)->code == WF_OP_ATOMIC && (*op)->args[WF_MASK] && (*op)->args[WF_MASK]->code == WF_OP_PHI)
-      note_first_guess(slice, (*op)->args[WF_MASK], 0);
+    if ((*op)->code == WF_OP_ATOMIC) note_first_guess(slice, *op, (*op)->args[WF_MASK], 0);
   WF_EACH (entry, facts->program->ops) {
     const wf_op *op = *entry;
     if (!wf_is_access(op->code)) continue;
