@@ -67,6 +67,15 @@ static bool is_misaligned(const wf_side *side) {
   return bytes && bytes <= MAX_VECTOR_BYTES && !(bytes & (bytes - 1)) && (uint64_t)side->offset % bytes;
 }
 
+// Whether two stores fill rows in one loop, whose length and whose pitch are both inputs.
+static bool fill_one_row(const evidence *self, const wf_hazard *hazard) {
+  const wf_loop *loop = hazard->first.op->block->loop;
+  if (!loop || loop != hazard->second.op->block->loop) return false;
+  if (!(self->facts->exits[loop->id] & WF_ON_INPUT) || self->survey->slice->loops[loop->id].synchronises)
+    return false;
+  return wf_is_linear_in(hazard->first.address, loop) && wf_is_linear_in(hazard->second.address, loop);
+}
+
 // Whether the hazard shows that nobody would launch the kernel with these inputs, or in this grid.
 static bool discredits_launch(const evidence *self, const wf_hazard *hazard) {
   bool moves = wf_moves_with_inputs(self->facts, hazard), is_exact = !wf_has_loaded_index(hazard);
@@ -74,8 +83,8 @@ static bool discredits_launch(const evidence *self, const wf_hazard *hazard) {
     // Vectors overlap when a sampled size is no multiple of their width.
     if (is_misaligned(&hazard->first) || is_misaligned(&hazard->second)) return true;
     bool is_aimed = hazard->launch->least_trips != NULL;
-    if (both_write(hazard) && is_exact && (is_aimed || hazard->first.offset != hazard->second.offset))
-      return true;
+    bool is_skewed = hazard->first.offset != hazard->second.offset;
+    if (both_write(hazard) && is_exact && (is_aimed || is_skewed || fill_one_row(self, hazard))) return true;
   }
   if (!is_collision(hazard) || !is_exact) return false;
   if (hazard->scope != WF_SCOPE_GRID) return moves;
