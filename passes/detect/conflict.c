@@ -30,6 +30,19 @@ static const wf_op *relay_of(const wf_trace *trace, const wf_gap *gap) {
   return follows ? relay.op : NULL;
 }
 
+static int64_t outermost_count(const wf_iteration *iteration) {
+  while (iteration && iteration->outer) iteration = iteration->outer;
+  return iteration ? iteration->count : 0;
+}
+
+static wf_unawaited unawaited_of(const wf_trace *trace, const wf_gap *gap) {
+  const wf_phase *phase = gap->unawaited;
+  if (!phase || !phase->mbarrier) return (wf_unawaited){0};
+  const wf_moment signal = trace->moments.at[gap->signalled], until = trace->moments.at[gap->until];
+  return (wf_unawaited){signal.op, phase->mbarrier, phase->offset, phase->number,
+                        outermost_count(until.iteration) - outermost_count(signal.iteration)};
+}
+
 // Data may keep two stores apart, or two arms, but hardly a store and a load that many threads make in one
 // arm.
 static bool can_share_arm(const wf_trace *trace, const wf_event *a, const wf_event *b,
@@ -55,7 +68,8 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
                       .until = until.op,
                       .carrier = wf_carrying_loop(from.iteration, until.iteration, &order),
                       .relay = relay_of(trace, gap),
-                      .pending = gap->pending};
+                      .pending = gap->pending,
+                      .unawaited = unawaited_of(trace, gap)};
   // The gap starts at a thread that waited for the copy, but the copy is its issuer's.
   if (hazard.queue == WF_QUEUE_NONE && gap->lack == WF_LACK_EDGE) hazard.first.thread = thread_at(first, 0);
   if (hazard.scope == WF_SCOPE_WARP) hazard.traits |= WF_TRAIT_IN_WARP;
@@ -198,6 +212,12 @@ static void restore_program_order(wf_hazard *hazard) {
   if (!(hazard->traits & WF_TRAIT_BACKWARDS) || hazard->lack != WF_LACK_EDGE ||
       hazard->from != hazard->first.op || hazard->relay)
     return;
+  // The loops of two roles have no order but that of their mbarriers.
+  const wf_loop *loop = hazard->from->block->loop;
+  if (hazard->unawaited.signal && loop && hazard->until->block->loop &&
+      !wf_loop_contains(loop, hazard->until->block))
+    return;
+  hazard->unawaited = (wf_unawaited){0};
   wf_side first = hazard->first;
   hazard->first = hazard->second;
   hazard->second = first;

@@ -40,6 +40,15 @@ typedef enum wf_trait {
   WF_TRAIT_FAR_RELAY = 1 << 24,   // the thread that signals is in another warp than the first
 } wf_trait;
 
+// A phase of an mbarrier that the second thread could wait for.
+typedef struct wf_unawaited {
+  const wf_op *signal; // that helps to end it; null if there is no such phase
+  const wf_object *mbarrier;
+  int64_t offset;
+  uint32_t phase;
+  int64_t lag; // the second access's iteration less the signal's, each in its outermost loop
+} wf_unawaited;
+
 typedef struct wf_hazard {
   wf_side first, second;
   const wf_launch *launch; // that the threads are numbered in
@@ -51,6 +60,7 @@ typedef struct wf_hazard {
   const wf_loop *carrier;    // whose back edge lies between those, or null
   const wf_op *relay;        // where another thread signals the second in the first one's stead, or null
   uint32_t pending;
+  wf_unawaited unawaited;
 } wf_hazard;
 
 // One entry for each pair of operations and each place of remedy.

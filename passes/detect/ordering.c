@@ -171,13 +171,24 @@ static bool was_used(const question *q, uint32_t until) {
          q->rules->first_use[load.op->id] < then.op->order;
 }
 
+static const wf_note *next_signal(const question *q, uint32_t thread) {
+  return wf_note_after(wf_notes_of(q->trace, WF_LOG_SIGNAL + wf_queue_of(q->first), thread), q->first->time);
+}
+
+// A copy with no later signal may have an mbarrier of its own.
+static wf_gap with_signal(const question *q, wf_gap found, const wf_note *signal) {
+  found.unawaited = signal ? signal->phase : q->first->phase;
+  found.signalled = signal ? signal->time : q->first->time;
+  return found;
+}
+
 static wf_gap missing_wait(question *q, uint32_t thread) {
   wf_queue queue = wf_queue_of(q->first);
   uint32_t issued = q->first->time, until = handover(q, thread);
-  const wf_note *signal = wf_note_after(wf_notes_of(q->trace, WF_LOG_SIGNAL + queue, thread), issued);
+  const wf_note *signal = next_signal(q, thread);
   if (queue == WF_QUEUE_NONE || queue == WF_QUEUE_TENSOR_MMA ||
       (signal && signal->time < q->at.time && until <= issued))
-    return gap(q, WF_LACK_SIGNAL, thread, issued, q->at.time);
+    return with_signal(q, gap(q, WF_LACK_SIGNAL, thread, issued, q->at.time), signal);
   if (until <= issued && q->trace->logs[WF_LOG_CLUSTER_WAIT] && may_travel_relaxed(q, thread) &&
       cluster_barrier_between(q, thread, issued)) {
     const wf_note *arrival = wf_note_after(wf_notes_of(q->trace, WF_LOG_CLUSTER_ARRIVE, thread), issued);
@@ -358,6 +369,30 @@ static uint32_t find_relay_in_block(const question *q, completion done) {
   return 0;
 }
 
+// Whether the observer's warp makes this arrival too, so that the two are one role.
+static bool arrives_too(const question *q, const wf_note *arrival) {
+  enum { MAX_SEARCH = 32 };
+  const wf_notes *own = wf_notes_of(q->trace, WF_LOG_ARRIVAL, q->at.thread / WF_WARP_SIZE * WF_WARP_SIZE);
+  for (uint32_t i = 0; i < WF_MIN(own->count, MAX_SEARCH); ++i)
+    if (q->trace->moments.at[own->at[i].time].op == q->trace->moments.at[arrival->time].op) return true;
+  return false;
+}
+
+// The next arrival on a phase that the observer ought to wait for. One that it does wait for serves another
+// buffer, as does one that others wait for, if there is a choice.
+static void find_unawaited(const question *q, completion done, wf_gap *result) {
+  enum { MAX_ARRIVALS = 4 };
+  const wf_notes *notes = wf_notes_of(q->trace, WF_LOG_ARRIVAL, done.thread / WF_WARP_SIZE * WF_WARP_SIZE);
+  const wf_note *first = wf_note_after(notes, done.time);
+  for (const wf_note *note = first; note && note - first < MAX_ARRIVALS && note <= &WF_LAST(*notes); ++note) {
+    const uint32_t *seen = note->phase->seen;
+    if ((seen && (seen[q->at.thread] || result->unawaited)) || arrives_too(q, note)) continue;
+    result->unawaited = note->phase;
+    result->signalled = note->time;
+    if (!seen) return;
+  }
+}
+
 static wf_gap missing_edge(const question *q, completion done) {
   wf_gap result = gap(q, WF_LACK_EDGE, done.thread, done.time, q->at.time);
   uint32_t first = done.thread / WF_WARP_SIZE * WF_WARP_SIZE;
@@ -369,6 +404,7 @@ static wf_gap missing_edge(const question *q, completion done) {
   if (result.relay || !q->rules || !q->rules->slice->has_counts) return result;
   result.relay = find_relay_in_block(q, done);
   result.relays_for_warps = result.relay != 0;
+  if (!result.relay) find_unawaited(q, done, &result);
   return result;
 }
 
@@ -386,6 +422,8 @@ static wf_gap gap_from(question *q, uint32_t thread) {
   else
     done = find_completion(q, thread);
   if (!done.time || (!done.known && was_released_in_flight(q, thread, done))) return missing_wait(q, thread);
+  // Whoever else has seen the signal, the observer can wait for it too.
+  if (!done.known && done.by_signal) return with_signal(q, missing_edge(q, done), next_signal(q, thread));
   if (!done.known) return missing_edge(q, done);
   if (!q->second) return (wf_gap){0};
   if (q->first->flags & WF_EVENT_WRITES && q->second->op->flags & WF_NON_COHERENT)

@@ -28,6 +28,9 @@ typedef struct wf_gap {
   bool uncommitted;
   uint32_t relay;        // when another thread handed over in the first one's stead, or zero
   bool relays_for_warps; // that thread is in another warp
+  // A phase whose end shows that the first access is over, and the time of the signal on it; or null.
+  const wf_phase *unawaited;
+  uint32_t signalled;
 } wf_gap;
 
 // Consecutive threads of an event that touch the same bytes.

@@ -200,7 +200,8 @@ typedef enum wf_special {
   WF_CLUSTER_SIZE,
   WF_SHARED_SIZE, // of the dynamic memory
   WF_LANE,
-  WF_WARP, // the thread's number / 32, which %warpid need not be
+  WF_WARP,      // the thread's number / 32, which %warpid need not be
+  WF_ITERATION, // for repairs alone: of the loop in each of whose iterations this one runs once
 } wf_special;
 
 typedef enum wf_shuffle { WF_SHUFFLE_INDEX, WF_SHUFFLE_UP, WF_SHUFFLE_DOWN, WF_SHUFFLE_XOR } wf_shuffle;

@@ -30,4 +30,9 @@ static inline bool wf_has_relaxed_arrival(const wf_program *program) {
   return wf_has_ptx_version(program, 80, 100);
 }
 
+// mbarrier.try_wait
+static inline bool wf_has_parity_wait(const wf_program *program) {
+  return program->annotations.architecture >= 90 && wf_has_ptx_version(program, 80, 100);
+}
+
 #endif

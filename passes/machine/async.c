@@ -39,8 +39,7 @@ static void copy_with_signal(wf_machine *m, const wf_op *op, wf_threads issuer, 
                              uint64_t mbarrier) {
   wf_request write = request_for(op, WF_ADDRESS), read = request_for(op, WF_SOURCE);
   write.addresses = &address;
-  write.phase = read.phase =
-      wf_count_copy(m, op, issuer, mbarrier, wf_get_or(m, op->args[WF_COUNT], issuer.at[0], 0));
+  write.phase = read.phase = wf_count_copy(m, op, issuer, mbarrier, address);
   if (read.pointer) wf_record(m, op, issuer, read);
   wf_record(m, op, issuer, write);
   land(m, op, address, issuer.at[0]);

@@ -18,6 +18,16 @@ enum {
   HURRY_STEPS = 4 << 20, // after these, every loop that can be is cut short
 };
 
+static uint32_t paired_trips(const wf_scheduler *self, const wf_iteration *iteration) {
+  const wf_machine *m = &self->m;
+  // A cut for cost only ends the run, which is then made again with smaller inputs.
+  uint64_t spent = m->trace->steps - iteration->start;
+  bool is_costly = spent > 8ULL * HURRY_STEPS && spent / (iteration->count + 1) > HURRY_STEPS;
+  if (is_costly && m->launch->stops_at_long_loop) return TRIPS_OUTER;
+  if (!wf_kind_of(self, iteration->loop)->nests) return TRIPS_PAIRED * m->launch->patience;
+  return m->program->tensor_memory || m->facts->count < SMALL_PROGRAM ? TRIPS_TILES : TRIPS_OUTER;
+}
+
 static uint32_t usual_trips(const wf_scheduler *self, const wf_iteration *iteration) {
   const wf_loop *loop = iteration->loop;
   const wf_loop_kind *kind = wf_kind_of(self, loop);
@@ -25,14 +35,10 @@ static uint32_t usual_trips(const wf_scheduler *self, const wf_iteration *iterat
       self->m.trace->steps < 8ULL * HURRY_STEPS)
     return UINT32_MAX;
   if (kind->steady && !kind->paired) return TRIPS_STEADY;
-  bool affords_tiles = self->m.program->tensor_memory || self->m.facts->count < SMALL_PROGRAM;
-  if (kind->paired)
-    return !kind->open     ? UINT32_MAX
-           : !kind->nests  ? TRIPS_PAIRED * self->m.launch->patience
-           : affords_tiles ? TRIPS_TILES
-                           : TRIPS_OUTER;
-  // In a pipeline, a fixed loop may fill a table of peers or stages, or pick one iteration for an arm.
-  if (!kind->open && self->m.slice->has_counts && kind->steers) return TRIPS_FIXED;
+  if (kind->paired) return kind->open ? paired_trips(self, iteration) : UINT32_MAX;
+  // In a pipeline, a fixed loop may fill a table of peers, pick an iteration for an arm, or issue a group.
+  bool is_needed_whole = kind->steers || (kind->synchronises && self->m.slice->has_async);
+  if (!kind->open && self->m.slice->has_counts && is_needed_whole) return TRIPS_FIXED;
   uint64_t steps = self->m.trace->steps;
   if (steps > 8ULL * HURRY_STEPS || steps - (kind->open ? 0 : iteration->start) > HURRY_STEPS)
     return TRIPS_HURRIED;

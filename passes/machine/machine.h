@@ -25,6 +25,9 @@ typedef struct wf_thread {
   uint32_t mask;   // of the warp barrier that it waits at, or zero
   uint32_t result; // of the barrier that released it
   uint32_t cluster_arrivals, cluster_waits;
+  const wf_phase *waited_on; // the current one of the mbarrier that it last got past
+  uint32_t waited_at;
+  bool has_waited; // since it last arrived on one
 } wf_thread;
 
 typedef struct wf_mbarrier wf_mbarrier;
@@ -61,6 +64,7 @@ typedef struct wf_machine {
   struct wf_contents *contents;   // by object id
   wf_map mbarriers, flags, global_words, forms, offsets;
   WF_VEC(wf_mbarrier *) awaiting_copies;
+  uint64_t best_claim, granted_claim; // among arrivals that are held back, and of one that may go; or zero
   uint32_t tickets_given;
 } wf_machine;
 
@@ -166,10 +170,12 @@ void wf_retire(wf_machine *m, wf_threads threads);
 
 // mbarriers.c
 wf_threads wf_step_mbarrier(wf_machine *m, const wf_op *op, wf_threads threads);
-// Accounts for a copy on the mbarrier at `address`, and returns the phase that it belongs to, or null.
-wf_phase *wf_count_copy(wf_machine *m, const wf_op *op, wf_threads thread, uint64_t address, uint64_t bytes);
+// Accounts for a copy to `target` on the mbarrier at `address`, and returns the phase that it belongs to, or
+// null.
+wf_phase *wf_count_copy(wf_machine *m, const wf_op *op, wf_threads thread, uint64_t address, uint64_t target);
 bool wf_is_initialised(const wf_machine *m, uint64_t address);
-// Ends the oldest phase that waits only for copies of unknown size. Returns false if there is none.
+// Ends the oldest phase that waits only for copies of unknown size, or else lets an arrival that was held
+// back go on. Returns false if there is neither.
 bool wf_finish_hidden_copies(wf_machine *m);
 
 // async.c

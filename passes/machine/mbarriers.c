@@ -6,6 +6,10 @@ struct wf_mbarrier {
   int64_t count, pending;
   wf_phase *phase; // null while not initialised
   bool queued;     // in awaiting_copies
+  wf_location at;
+  uint64_t first_target;         // of this phase's copies
+  uint32_t passes, usual_passes; // of waits: since this phase began, and the most in any earlier one
+  bool has_new_waiter;           // a repair waits on it
 };
 
 static wf_mbarrier *find(const wf_machine *m, uint64_t address) {
@@ -15,10 +19,39 @@ static wf_mbarrier *find(const wf_machine *m, uint64_t address) {
 
 bool wf_is_initialised(const wf_machine *m, uint64_t address) { return find(m, address) != NULL; }
 
+// Whether a thread's wait, at `time`, is sure to come before all the arrivals that `phase` has had. One
+// thread that has waited for a later wgmma speaks for its warpgroup.
+static bool precedes_arrivals(const wf_machine *m, const wf_phase *phase, uint32_t thread, uint32_t time) {
+  const uint32_t *known = phase->released.times;
+  if (!known || known[thread] > time) return known != NULL;
+  const wf_note *product = wf_note_after(wf_notes_of(m->trace, WF_LOG_WAIT + WF_QUEUE_WGMMA, thread), time);
+  uint32_t first = thread / WF_WARPGROUP_SIZE * WF_WARPGROUP_SIZE;
+  for (uint32_t member = first; product && member < first + WF_WARPGROUP_SIZE; ++member)
+    if (known[member] > product->time) return true;
+  return false;
+}
+
+// A parity tells only two phases apart, so a waiter that the next phase can overtake may hang.
+static void check_new_waiters(wf_machine *m, const wf_phase *ending) {
+  const uint32_t *seen = ending->previous ? ending->previous->seen : NULL;
+  for (uint32_t thread = 0; seen && thread < m->width; ++thread)
+    m->trace->nudges += seen[thread] && !precedes_arrivals(m, ending, thread, seen[thread]);
+  m->trace->steps += m->width;
+}
+
 static void next_phase(wf_machine *m, wf_mbarrier *bar) {
+  if (bar->has_new_waiter) check_new_waiters(m, bar->phase);
   wf_phase *next = WF_NEW(m->arena, wf_phase);
-  *next = (wf_phase){.previous = bar->phase, .number = bar->phase ? bar->phase->number + 1 : 0};
-  *bar = (wf_mbarrier){bar->count, bar->count, next, false};
+  *next = (wf_phase){.previous = bar->phase,
+                     .number = bar->phase ? bar->phase->number + 1 : 0,
+                     .mbarrier = bar->at.object,
+                     .offset = bar->at.offset};
+  *bar = (wf_mbarrier){bar->count,
+                       bar->count,
+                       next,
+                       .at = bar->at,
+                       .usual_passes = WF_MAX(bar->passes, bar->usual_passes),
+                       .has_new_waiter = bar->has_new_waiter};
   ++m->progress;
 }
 
@@ -32,12 +65,24 @@ static void settle(wf_machine *m, wf_mbarrier *bar) {
     next_phase(m, bar);
 }
 
+static void finish_copies(wf_machine *m, wf_mbarrier *bar) {
+  uint32_t kept = 0;
+  WF_EACH (other, m->awaiting_copies)
+    if (*other != bar) m->awaiting_copies.at[kept++] = *other;
+  m->awaiting_copies.count = kept;
+  next_phase(m, bar);
+}
+
 bool wf_finish_hidden_copies(wf_machine *m) {
+  // In a cluster, a peer that is held back may have its part of a multicast still to issue.
+  if (m->best_claim && (!m->awaiting_copies.count || m->blocks > 1)) {
+    m->granted_claim = m->best_claim;
+    m->best_claim = 0;
+    ++m->progress;
+    return true;
+  }
   if (!m->awaiting_copies.count) return false;
-  next_phase(m, m->awaiting_copies.at[0]);
-  ++m->awaiting_copies.at;
-  --m->awaiting_copies.count;
-  --m->awaiting_copies.capacity;
+  finish_copies(m, m->awaiting_copies.at[0]);
   return true;
 }
 
@@ -53,13 +98,17 @@ static void record_use(wf_machine *m, const wf_op *op, wf_threads threads, const
                          .phase = phase});
 }
 
-wf_phase *wf_count_copy(wf_machine *m, const wf_op *op, wf_threads thread, uint64_t address, uint64_t bytes) {
+wf_phase *wf_count_copy(wf_machine *m, const wf_op *op, wf_threads thread, uint64_t address,
+                        uint64_t target) {
   wf_mbarrier *bar = find(m, address);
   if (!bar) return NULL;
+  // No phase fills one buffer twice.
+  if (bar->queued && bar->first_target == target) finish_copies(m, bar);
+  if (!bar->first_target) bar->first_target = target;
   wf_phase *phase = bar->phase;
   record_use(m, op, thread, &address, phase);
   phase->hidden_copies += (op->flags & WF_TENSOR_MAP) != 0;
-  phase->expected_bytes -= (int64_t)bytes;
+  phase->expected_bytes -= (int64_t)wf_get_or(m, op->args[WF_COUNT], thread.at[0], 0);
   settle(m, bar);
   return phase;
 }
@@ -70,19 +119,30 @@ static void initialise(wf_machine *m, const wf_op *op, wf_threads threads) {
   WF_EACH_THREAD (thread, threads) {
     wf_mbarrier *bar = WF_NEW(m->arena, wf_mbarrier);
     bar->count = (int64_t)(wf_get(m, op->args[WF_COUNT], thread) & UINT32_MAX);
+    bar->at = wf_locate(m, op->args[WF_MBARRIER], wf_get(m, op->args[WF_MBARRIER], thread), thread);
     next_phase(m, bar);
     *wf_map_slot(m->arena, &m->mbarriers, wf_get(m, op->args[WF_MBARRIER], thread) & UINT32_MAX) =
         (uintptr_t)bar;
   }
 }
 
+static void note_arrival(wf_machine *m, uint32_t thread, const wf_phase *phase) {
+  uint32_t first = thread / WF_WARP_SIZE * WF_WARP_SIZE;
+  const wf_notes *notes = wf_notes_of(m->trace, WF_LOG_ARRIVAL, first);
+  if (!notes->count || WF_LAST(*notes).time != wf_now(m))
+    wf_add_note(m, WF_LOG_ARRIVAL, first, (wf_note){.phase = phase});
+}
+
 // Returns the phase that was arrived on.
 static wf_phase *arrive(wf_machine *m, const wf_op *op, wf_mbarrier *bar, uint32_t thread) {
   wf_phase *phase = bar->phase;
+  m->threads[thread].has_waited = false;
   int64_t count =
       op->flags & WF_INCREMENTS ? 0 : (int64_t)(wf_get_or(m, op->args[WF_COUNT], thread, 1) & UINT32_MAX);
   if (op->code == WF_OP_SIGNAL)
     wf_add_note(m, WF_LOG_SIGNAL + op->variant, thread, (wf_note){.phase = phase});
+  else
+    note_arrival(m, thread, phase);
   if (op->flags & WF_RELAXED)
     wf_release_fenced(m, &phase->released, thread);
   else if (op->code != WF_OP_SIGNAL || op->variant != WF_QUEUE_COPY)
@@ -115,21 +175,64 @@ static void arrive_at(wf_machine *m, const wf_op *op, wf_threads run, uint64_t a
   }
 }
 
+// A role that lacks its wait would go round the ring alone, and leave its partner waiting for a phase that is
+// long gone. So an arrival in a phase that its waiters have not all looked at is held until nothing else can
+// run. Then the earliest phase goes first, and of equals the thread that waited last. One that would overtake
+// a known waiter goes last.
+static bool is_held_back(wf_machine *m, const wf_op *op, const wf_mbarrier *bar, uint32_t thread) {
+  if (bar->passes >= WF_MAX(bar->usual_passes, 1) || !op->block->loop || !m->has_company) return false;
+  WF_EACH (loop, m->program->loops)
+    if (m->slice->loops[(*loop)->id].polls) return false;
+  uint64_t claim = bar->usual_passes ? 1 : (uint64_t)~bar->phase->number << 32 | m->threads[thread].waited_at;
+  if (m->granted_claim && claim >= m->granted_claim) {
+    m->granted_claim = 0;
+    m->insists = true;
+    return false;
+  }
+  m->best_claim = WF_MAX(m->best_claim, claim);
+  return true;
+}
+
 // Waiters run before an arrival opens the next phase, because only the current and the previous one can be
 // told apart.
 static bool must_wait_to_arrive(wf_machine *m, const wf_op *op, wf_threads threads) {
   bool counts = !(op->flags & WF_INCREMENTS) && wf_get_or(m, op->args[WF_COUNT], threads.at[0], 1);
   bool reopens = false;
   for (uint32_t begin = 0; begin < threads.count; begin += run_at(m, op, threads, begin).count) {
-    const wf_mbarrier *bar = find(m, wf_get(m, op->args[WF_MBARRIER], threads.at[begin]));
+    wf_mbarrier *bar = find(m, wf_get(m, op->args[WF_MBARRIER], threads.at[begin]));
+    // Only a ring that lacks a wait comes round to a phase whose copies are still in flight.
+    if (bar && bar->queued && counts) finish_copies(m, bar);
     if (!bar || (counts && !bar->pending)) return true;
+    if (!begin && bar->pending == bar->count && is_held_back(m, op, bar, threads.at[0])) return true;
     reopens |= bar->phase->previous && bar->pending == bar->count;
   }
   return m->gives_way = reopens && m->has_company && !m->insists;
 }
 
+// A role that waits for nothing lets the waiters of a phase that it has ended use the data before it goes on.
+static wf_threads pause_after_arrival(wf_machine *m, wf_threads threads) {
+  WF_EACH_THREAD (thread, threads) m->threads[thread].state = WF_RELEASED;
+  m->gives_way = true;
+  return threads;
+}
+
+// Returns those that have yet to arrive.
+static wf_threads end_pause(wf_machine *m, wf_threads threads) {
+  wf_threads rest = wf_new_threads(m, threads.count);
+  WF_EACH_THREAD (thread, threads) {
+    if (m->threads[thread].state == WF_FREE) rest.at[rest.count++] = (uint16_t)thread;
+    m->threads[thread].state = WF_FREE;
+  }
+  m->gives_way = rest.count != 0;
+  return rest;
+}
+
 static wf_threads step_arrive(wf_machine *m, const wf_op *op, wf_threads threads) {
+  WF_EACH_THREAD (thread, threads)
+    if (m->threads[thread].state == WF_RELEASED) return end_pause(m, threads);
   if (must_wait_to_arrive(m, op, threads)) return threads;
+  const uint32_t progress = m->progress;
+  const bool runs_free = op->block->loop && m->has_company && !m->threads[threads.at[0]].has_waited;
   for (uint32_t begin = 0; begin < threads.count;) {
     wf_threads run = run_at(m, op, threads, begin);
     uint64_t address = wf_get(m, op->args[WF_MBARRIER], run.at[0]);
@@ -139,7 +242,7 @@ static wf_threads step_arrive(wf_machine *m, const wf_op *op, wf_threads threads
     begin += run.count;
   }
   if (op->bits) wf_set_values(m, op, threads, m->buffer);
-  return (wf_threads){0};
+  return runs_free && m->progress != progress ? pause_after_arrival(m, threads) : (wf_threads){0};
 }
 
 static bool passes(const wf_machine *m, const wf_op *op, uint32_t thread) {
@@ -149,7 +252,18 @@ static bool passes(const wf_machine *m, const wf_op *op, uint32_t thread) {
 }
 
 static void observe(wf_machine *m, const wf_op *op, wf_acquirer *cache, uint32_t thread) {
-  wf_phase *ended = find(m, wf_get(m, op->args[WF_MBARRIER], thread))->phase->previous;
+  wf_mbarrier *bar = find(m, wf_get(m, op->args[WF_MBARRIER], thread));
+  wf_phase *ended = bar->phase->previous;
+  bar->passes += m->threads[thread].waited_on != bar->phase;
+  m->threads[thread].waited_on = bar->phase;
+  m->threads[thread].has_waited = true;
+  m->threads[thread].waited_at = wf_now(m);
+  if (op->flags & WF_INSERTED && op->block->loop) {
+    // Its parity is the low bit of a sum that says which phase it means.
+    bar->has_new_waiter = true;
+    m->trace->nudges +=
+        bar->phase->number + 2 * op->number != wf_get(m, op->args[WF_VALUE]->args[0], thread) + 1;
+  }
   if (ended && !(op->flags & WF_RELAXED && !m->slice->orders_global))
     wf_acquire_thread(m, cache, &ended->released, thread);
   for (; ended && !(ended->seen && ended->seen[thread]); ended = ended->previous) {

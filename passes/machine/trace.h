@@ -38,6 +38,8 @@ typedef struct wf_phase {
   int64_t expected_bytes; // not yet accounted for by copies of known size
   uint32_t hidden_copies; // tensor copies, whose size is unknown
   uint32_t number;
+  const wf_object *mbarrier; // that holds it; may be null
+  int64_t offset;
 } wf_phase;
 
 typedef enum wf_event_flag {
@@ -95,7 +97,7 @@ typedef struct wf_note {
   uint32_t covers; // a wait completes what was issued before this time
   union {
     const wf_view *view;   // at a fence
-    const wf_phase *phase; // of a signal
+    const wf_phase *phase; // of a signal or an arrival
     const wf_loop *loop;   // that was cut short
   };
 } wf_note;
@@ -109,6 +111,7 @@ enum {
   WF_LOG_FENCE = WF_LOG_SIGNAL + WF_QUEUES, // one for each wf_fence
   WF_LOG_GLOBAL_PROXY_FENCE = WF_LOG_FENCE + WF_FENCE_MBARRIER_INIT + 1,
   WF_LOG_READ_WAIT, // either kind of bulk wait
+  WF_LOG_ARRIVAL,   // of any lane on an mbarrier, under its warp's first thread
   WF_LOG_CLUSTER_ARRIVE,
   WF_LOG_CLUSTER_WAIT,
   WF_LOG_CUT,

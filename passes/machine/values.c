@@ -158,7 +158,9 @@ static uint64_t leaf_value(wf_machine *m, const wf_op *op, uint32_t thread) {
     return op->object->space == WF_SPACE_SHARED && m->launch->clustered
                ? wf_in_block(m, op->object->base, block)
                : op->object->base;
-  case WF_OP_SPECIAL: return wf_special_value(m->launch, op->variant, block, thread % m->stride);
+  case WF_OP_SPECIAL:
+    if (op->variant == WF_ITERATION) return m->moment.iteration->count;
+    return wf_special_value(m->launch, op->variant, block, thread % m->stride);
   case WF_OP_MAP_RANK: {
     // A rank that the inputs choose is one that exists.
     uint64_t rank = wf_get(m, op->args[WF_VALUE], thread) & UINT32_MAX;

@@ -169,6 +169,16 @@ static void mend_stage(campaign *self, stage now) {
   wf_arena_free(&arena);
 }
 
+// A role that runs ahead of its ring shows many hazards that are only consequences, so its wait comes first.
+static void mend_rings(campaign *self) {
+  WF_EACH (hazard, self->planner.plan->left.list) {
+    wf_repair *repair = hazard->traits & WF_TRAIT_SELF ? NULL : wf_await_ring(&self->planner, hazard);
+    if (!repair) continue;
+    WF_PUSH(self->planner.arena, repair->mends, *hazard);
+    self->changed = true;
+  }
+}
+
 // Drops each new barrier whose hazards the others cover.
 static void drop_redundant(wf_planner *planner, uint32_t first) {
   for (uint32_t i = first; i < planner->plan->repairs.count; ++i) {
@@ -206,6 +216,7 @@ static bool run_round(campaign *self) {
   planner->round_start = planner->plan->repairs.count;
   *planner->warp_proofs = (wf_map){0};
   self->changed = false;
+  mend_rings(self);
   for (stage now = 0; now < STAGE_NEVER && !self->changed; ++now) mend_stage(self, now);
   if (!self->changed) return false;
   drop_redundant(planner, planner->round_start);

@@ -106,6 +106,9 @@ bool wf_hoist_arrival(wf_planner *planner, wf_repair *repair);
 // mbarrier_wait.c
 wf_repair *wf_await_bulk_load(wf_planner *planner, const wf_hazard *hazard);
 
+// ring_wait.c
+wf_repair *wf_await_ring(wf_planner *planner, const wf_hazard *hazard);
+
 // waits.c
 wf_repair *wf_place_wait_or_fence(wf_planner *planner, const wf_hazard *hazard);
 

@@ -33,6 +33,8 @@ static bool is_news(writer *self, const wf_hazard *hazard, wf_status status, con
 static const char *spell(wf_arena *arena, const wf_repair *repair) {
   if (repair->remedy == WF_REMEDY_COHERENT_LOAD) return "ld.global";
   const char *text = wf_spell_repair_op(arena, repair->ops.at[0]);
+  if (repair->ops.at[0]->code == WF_OP_MBARRIER_TEST && repair->mends.at->unawaited.signal)
+    return wf_format(arena, "%s on %s", text, wf_describe_unawaited(arena, &repair->mends.at->unawaited));
   return repair->ops.at[0]->code == WF_OP_CLUSTER_ARRIVE
              ? wf_format(arena, "%s and barrier.cluster.wait", text)
              : text;
@@ -82,11 +84,13 @@ static bool is_certain_collision(const writer *self, const wf_hazard *hazard) {
   return hazard->scope != WF_SCOPE_BLOCK || hazard->launch->origin != WF_ORIGIN_GUESS;
 }
 
-static const char *why_left(const wf_hazard *hazard, bool certain) {
+static const char *why_left(wf_arena *arena, const wf_hazard *hazard, bool certain) {
   if (hazard->scope == WF_SCOPE_GRID) return "no barrier orders two blocks";
   if (hazard->traits & WF_TRAIT_SELF)
     return certain ? "no barrier can mend that"
                    : "whether they do depends on the data or the launch, so this store is unchecked";
+  if (hazard->unawaited.signal)
+    return wf_format(arena, "it needs a wait on %s", wf_describe_unawaited(arena, &hazard->unawaited));
   if (hazard->lack == WF_LACK_SIGNAL)
     return hazard->queue == WF_QUEUE_TENSOR_MMA ? "it needs tcgen05.commit and a wait on its mbarrier"
                                                 : "it needs a wait on its mbarrier";
@@ -106,8 +110,8 @@ static void add_hazard(writer *self, const wf_hazard *hazard, const wf_repair *r
   if (!is_news(self, hazard, status, repair)) return;
   wf_finding finding = wf_describe_hazard(self->arena, self->program, hazard);
   finding.status = status;
-  const char *ending =
-      repair ? wf_format(self->arena, "it needs %s", spell(self->arena, repair)) : why_left(hazard, certain);
+  const char *ending = repair ? wf_format(self->arena, "it needs %s", spell(self->arena, repair))
+                              : why_left(self->arena, hazard, certain);
   finding.message = wf_format(self->arena, "%s%s; %s%s", certain ? "" : "incomplete: ", finding.message,
                               ending, guess_of(self->arena, hazard));
   if (repair)
@@ -115,6 +119,22 @@ static void add_hazard(writer *self, const wf_hazard *hazard, const wf_repair *r
   else
     finding.no_fix = ending;
   WF_PUSH(self->arena, self->outcome->findings, finding);
+}
+
+// A copy that does not wait for the buffer's readers does not wait for the copy before it either, and a
+// reader that runs ahead of its data is also still there when that comes.
+static bool follows_from_missing_wait(const wf_plan *plan, const wf_hazard *hazard) {
+  if (!hazard->second.op || !hazard->second.writes || hazard->traits & WF_TRAIT_SELF) return false;
+  bool follows_copy = hazard->unawaited.signal && hazard->queue == WF_QUEUE_NONE;
+  bool follows_read =
+      !hazard->unawaited.signal && !hazard->first.writes && hazard->second.op->args[WF_MBARRIER];
+  WF_EACH (other, plan->left.list) {
+    if (!other->unawaited.signal) continue;
+    if (follows_copy && other->second.op == hazard->second.op && !other->first.writes) return true;
+    if (follows_read && other->second.op == hazard->first.op && other->first.op == hazard->second.op)
+      return true;
+  }
+  return false;
 }
 
 static void add_fault(writer *self, const wf_fault *fault, wf_status status) {
@@ -142,7 +162,8 @@ void wf_add_findings(wf_arena *arena, const wf_plan *plan, bool only_checks, wf_
     for (uint32_t i = 0; only_checks && !repair->withdrawn && i < repair->mends.count; ++i)
       add_hazard(&self, &repair->mends.at[i], repair);
   }
-  WF_EACH (hazard, plan->left.list) add_hazard(&self, hazard, NULL);
+  WF_EACH (hazard, plan->left.list)
+    if (!follows_from_missing_wait(plan, hazard)) add_hazard(&self, hazard, NULL);
   WF_EACH (fault, plan->survey->faults) add_fault(&self, fault, WF_STATUS_UNSAFE);
   WF_EACH (doubt, plan->survey->doubts) add_fault(&self, doubt, WF_STATUS_INCOMPLETE);
   if (plan->gave_up) wf_add_unchecked_finding(arena, "checking its repairs exceeds the step limit", outcome);

@@ -34,6 +34,16 @@ static const char *memory_name(wf_arena *arena, const wf_hazard *hazard) {
              : wf_format(arena, "%s, which shares its place with '%s',", name, hazard->first.object->name);
 }
 
+const char *wf_describe_unawaited(wf_arena *arena, const wf_unawaited *unawaited) {
+  const wf_object *object = unawaited->mbarrier;
+  const char *name = wf_format(arena, "'%s'", object->name);
+  if (object->element == WF_MBARRIER_BYTES)
+    name = wf_format(arena, "'%s[%" PRId64 "]'", object->name, unawaited->offset / WF_MBARRIER_BYTES);
+  else if (object->size != WF_MBARRIER_BYTES)
+    name = wf_format(arena, "at byte %" PRId64 " of %s", unawaited->offset, name);
+  return wf_format(arena, "the mbarrier %s, here for parity %u", name, unawaited->phase % 2);
+}
+
 // The earlier access, at the user's line unless the later one is on it too.
 static const char *position(wf_arena *arena, const wf_finding *finding) {
   const wf_place *place = wf_users_place(&finding->first.place);

@@ -8,4 +8,7 @@
 // Fills in all but the status and the repair. The message has no closing punctuation.
 wf_finding wf_describe_hazard(wf_arena *arena, const wf_program *program, const wf_hazard *hazard);
 
+// "the mbarrier 'full[1]', here for parity 0"
+const char *wf_describe_unawaited(wf_arena *arena, const wf_unawaited *unawaited);
+
 #endif

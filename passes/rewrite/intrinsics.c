@@ -93,6 +93,7 @@ typedef struct emitter {
   LLVMModuleRef module;
   LLVMBuilderRef builder;
   LLVMTypeRef word;
+  LLVMValueRef iteration; // see WF_ITERATION
 } emitter;
 
 static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueRef *operands,
@@ -109,6 +110,7 @@ static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueR
 
 static LLVMValueRef build_value(const emitter *self, const wf_op *op) {
   if (op->code == WF_OP_CONSTANT) return LLVMConstInt(self->word, op->number, false);
+  if (op->code == WF_OP_SPECIAL && op->variant == WF_ITERATION) return self->iteration;
   if (op->code == WF_OP_SPECIAL) {
     const char *vector = op->variant < WF_BLOCK_SIZE_X ? "tid" : "ntid";
     const char *name =
@@ -121,11 +123,35 @@ static LLVMValueRef build_value(const emitter *self, const wf_op *op) {
   case WF_OP_SUB: return LLVMBuildSub(self->builder, a, b, "");
   case WF_OP_MUL: return LLVMBuildMul(self->builder, a, b, "");
   case WF_OP_UDIV: return LLVMBuildUDiv(self->builder, a, b, "");
+  case WF_OP_UREM: return LLVMBuildURem(self->builder, a, b, "");
   case WF_OP_AND: return LLVMBuildAnd(self->builder, a, b, "");
   case WF_OP_SHL: return LLVMBuildShl(self->builder, a, b, "");
   default:
     return LLVMBuildSelect(self->builder, LLVMBuildICmp(self->builder, LLVMIntULT, a, b, ""), a, b, "");
   }
+}
+
+static bool waits_on_ring(const wf_op *op) { return op->code == WF_OP_MBARRIER_TEST && op->block->loop; }
+
+static LLVMValueRef build_mbarrier(const emitter *self, const wf_op *op) {
+  if (!waits_on_ring(op)) return op->object->value;
+  LLVMValueRef offset = build_value(self, op->args[WF_MBARRIER]->args[1]);
+  return LLVMBuildGEP2(self->builder, LLVMInt8TypeInContext(LLVMGetModuleContext(self->module)),
+                       op->object->value, &offset, 1, "");
+}
+
+// `visits++`, on a new local variable that starts at zero.
+static LLVMValueRef count_visits(const emitter *self, LLVMValueRef instruction) {
+  LLVMBuilderRef entry = LLVMCreateBuilderInContext(LLVMGetValueContext(instruction));
+  LLVMPositionBuilderBefore(entry,
+                            LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(wf_function_of(instruction))));
+  LLVMValueRef slot = LLVMBuildAlloca(entry, self->word, "visits");
+  LLVMBuildStore(entry, LLVMConstNull(self->word), slot);
+  LLVMDisposeBuilder(entry);
+  LLVMValueRef visits = LLVMBuildLoad2(self->builder, self->word, slot, "");
+  LLVMBuildStore(self->builder, LLVMBuildAdd(self->builder, visits, LLVMConstInt(self->word, 1, false), ""),
+                 slot);
+  return visits;
 }
 
 static LLVMValueRef build_call(const emitter *self, const wf_op *op) {
@@ -134,7 +160,7 @@ static LLVMValueRef build_call(const emitter *self, const wf_op *op) {
   for (unsigned i = 0; i < WF_ROLES && takes_operands(op); ++i)
     if (op->args[i]) operands[count++] = build_value(self, op->args[i]);
   if (op->code == WF_OP_MBARRIER_TEST) {
-    operands[count++] = op->object->value;
+    operands[count++] = build_mbarrier(self, op);
     operands[count++] = build_value(self, op->args[WF_VALUE]);
   }
   if (commit_names(op).intrinsic) call(self, commit_names(op).intrinsic, NULL, 0);
@@ -180,9 +206,10 @@ static void build_barrier_per_group(const emitter *self, const wf_op *op, LLVMVa
 void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction) {
   LLVMContextRef context = LLVMGetValueContext(instruction);
   LLVMModuleRef module = LLVMGetGlobalParent(wf_function_of(instruction));
-  emitter self = {arena, module, LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context)};
+  emitter self = {arena, module, LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context), NULL};
   LLVMPositionBuilderBefore(self.builder, instruction);
   LLVMSetCurrentDebugLocation2(self.builder, LLVMInstructionGetDebugLoc(instruction));
+  if (waits_on_ring(op)) self.iteration = count_visits(&self, instruction);
   if (op->code == WF_OP_MBARRIER_TEST || (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_DRAIN))
     build_loop(&self, op, instruction);
   else if (op->code == WF_OP_BARRIER && !wf_is_constant(op->args[WF_ADDRESS]))

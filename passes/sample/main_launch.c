@@ -3,12 +3,12 @@
 #include "import/source.h"
 #include "sample/clusters.h"
 #include "sample/demotion.h"
+#include "sample/loop_lengths.h"
 #include "sample/samples.h"
 #include "support/math.h"
 
 enum {
   MAX_TRIES = 96,
-  MAX_SHORTENINGS = 12,
   MAX_ASSUMPTIONS = 8,
   ITEMS_PER_THREAD = 4, // of the large inputs
   MIN_SCALE = 256,
@@ -26,10 +26,12 @@ typedef struct search {
   unsigned limits[3]; // of the block
   bool has_stated_cluster;
   unsigned cluster; // see wf_find_cluster
-  unsigned shortenings, assumptions;
+  wf_length_search lengths;
+  unsigned assumptions;
   bool counts_up; // trying ever larger blocks, since the barriers' counts say how many threads there are
   unsigned last_good, best_reach;
   unsigned smallest; // a block that suits the counts, while larger ones are tried; else zero
+  bool *had_threads; // by block index: some block size that was tried reached it
 } search;
 
 // A tile's sides are often a power of two, with padding or a halo added.
@@ -121,13 +123,6 @@ static bool try_other_size(search *self) {
   }
   return !self->counts_up && self->survey->slice->has_counts &&
          set_threads(self, (threads - 1) / WF_WARP_SIZE * WF_WARP_SIZE);
-}
-
-static void shorten(search *self, const wf_trace *trace) {
-  const wf_launch *shorter =
-      ++self->shortenings < MAX_SHORTENINGS ? wf_shorten_loop(self->survey, trace) : NULL;
-  if (shorter) self->launch = *shorter;
-  self->launch.stops_at_long_loop = shorter != NULL;
 }
 
 static void meet_assumption(search *self) {
@@ -277,14 +272,36 @@ static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
   return true;
 }
 
+// A smaller block that gets through only because one side of a handshake has no thread is none that the
+// kernel gets.
+static bool has_lost_a_role(search *self) {
+  const wf_slice *slice = self->survey->slice;
+  const wf_goal *goals = self->survey->coverage.blocks;
+  bool lost = false;
+  WF_EACH (entry, self->program->blocks) {
+    const wf_block *top = *entry;
+    self->had_threads[top->index] |= goals[top->index].reached;
+    bool shakes_hands = false;
+    WF_EACH (op, top->ops)
+      shakes_hands |= wf_handshake_of(&slice->handshakes, *op) & WF_ARRIVES && !(*op)->guard;
+    if (!shakes_hands || !self->had_threads[top->index] || goals[top->index].reached) continue;
+    while (top->index && !goals[top->index].reached) top = wf_flow_of(&slice->facts->flow, top)->dominator;
+    lost |= wf_depends(slice->facts, wf_terminator(top)) == WF_ON_THREAD;
+  }
+  return lost && !self->counts_up && self->launch.origin == WF_ORIGIN_BOUNDS &&
+         wf_volume(self->launch.block) < self->program->annotations.max_threads;
+}
+
 // Returns whether there is another launch to try.
 static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards) {
-  if (self->smallest && trace->ending != WF_END_LONG_LOOP) return learn_from_stretch(self, trace, hazards);
+  bool is_hollow = has_lost_a_role(self) && trace->ending == WF_END_DONE;
+  bool shows_lengths = trace->ending == WF_END_LONG_LOOP || (trace->ending == WF_END_DONE && !is_hollow);
+  if (shows_lengths && wf_adjust_lengths(self->survey, &self->lengths, trace, &self->launch)) return true;
+  if (self->smallest) return learn_from_stretch(self, trace, hazards);
   bool has_next = false;
-  switch (trace->ending) {
+  switch (is_hollow ? WF_END_DEADLOCK : trace->ending) {
   case WF_END_DONE: return learn_from_hazards(self, hazards) || exclude_doubles(self, trace, hazards);
   case WF_END_LIMIT: return false;
-  case WF_END_LONG_LOOP: shorten(self, trace); return true;
   case WF_END_ASSUMPTION: meet_assumption(self); return true;
   case WF_END_RANK: has_next = fit_cluster(self, self->cluster + 1, trace->detail); break;
   case WF_END_OVERRUN: has_next = exclude_thread(self, trace->detail, trace->overrun_axes); break;
@@ -341,6 +358,7 @@ static void forget_coverage(wf_survey *survey, const wf_program *program) {
 wf_trace *wf_find_main_launch(wf_survey *survey, const wf_known_launch *known, wf_arena *scratch,
                               wf_hazards *hazards) {
   search self = {.survey = survey, .program = survey->slice->facts->program};
+  self.had_threads = WF_NEW_ARRAY(survey->arena, bool, self.program->blocks.count);
   begin(&self, known);
   for (unsigned tries = 1;; ++tries) {
     wf_arena_free(scratch);

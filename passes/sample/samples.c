@@ -1,11 +1,11 @@
 #include "sample/samples.h"
 
 #include "analysis/address.h"
-#include "analysis/degree.h"
 #include "sample/demotion.h"
+#include "sample/loop_lengths.h"
 #include "support/math.h"
 
-enum { SMALL_BLOCK = 64, MAX_RETRIES = 8, BLIND_FACTOR = 8 };
+enum { SMALL_BLOCK = 64, MAX_RETRIES = 8 };
 
 wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch) {
   bool free = launch.origin == WF_ORIGIN_GUESS && !survey->slice->has_counts &&
@@ -78,44 +78,6 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
   return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
 }
 
-// The factor for each input that makes a product of `degree` of them `ratio` times as large, by bisection.
-static double root_of(double ratio, unsigned degree) {
-  enum { STEPS = 64 };
-  double low = ratio, high = 1;
-  for (unsigned step = 0; degree > 1 && step < STEPS; ++step) {
-    double middle = (low + high) / 2, power = 1;
-    for (unsigned i = 0; i < degree; ++i) power *= middle;
-    *(power < ratio ? &low : &high) = middle;
-  }
-  return low;
-}
-
-wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace) {
-  wf_launch shorter = *trace->launch;
-  uint64_t target = trace->long_limit > BLIND_FACTOR ? trace->long_limit / 2 - 1 : trace->long_limit - 1;
-  uint64_t trips = trace->long_trips > target ? trace->long_trips : BLIND_FACTOR * target;
-  const wf_op *test = wf_terminator(trace->long_exit);
-  double factor = root_of((double)target / (double)trips, wf_degree_of(survey->slice->facts, test));
-  bool changed = false;
-  wf_ops inputs = wf_inputs_of(survey->arena, survey->slice->facts, test);
-  WF_EACH (input, inputs) {
-    if ((*input)->code == WF_OP_SPECIAL || (*input)->flags & WF_REAL) continue;
-    const wf_setting *setting = wf_find_setting(&shorter, *input);
-    uint64_t value = setting ? setting->value : wf_default_input(&shorter, *input, (*input)->number);
-    uint64_t scaled = WF_MAX((uint64_t)((double)value * factor), 1);
-    if (shorter.powers_of_two && !survey->slice->loops[trace->long_exit->loop->id].paired)
-      scaled = 1ULL << (63 - __builtin_clzll(scaled));
-    changed |= scaled < value;
-    if (scaled < value) shorter = wf_with_setting(survey->arena, &shorter, *input, scaled);
-  }
-  // A size that has travelled through shared memory has no setting of its own.
-  bool scales_all = !changed && shorter.style == WF_STYLE_LARGE && shorter.scale > 1 &&
-                    survey->slice->loops[trace->long_exit->loop->id].paired &&
-                    wf_depends(survey->slice->facts, test) & WF_ON_DATA;
-  if (scales_all) shorter.scale = WF_MAX((uint64_t)((double)shorter.scale * factor), 1);
-  return changed || scales_all ? wf_copy(survey->arena, &shorter, sizeof shorter) : NULL;
-}
-
 // Conflicts in global memory are the main launch's to find, unless it never came to a store between barriers.
 static bool has_unseen_global_store(const wf_survey *survey) {
   const wf_facts *facts = survey->slice->facts;
@@ -145,17 +107,16 @@ void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) {
   const wf_launch *next = wf_copy(survey->arena, &launch, sizeof launch);
   wf_coverage *coverage = purpose == WF_PURPOSE_PATHS ? &survey->coverage : NULL;
   wf_arena traces = {0};
-  bool kept = false;
   for (unsigned tries = 0; next && tries < MAX_RETRIES; ++tries) {
     const wf_trace *trace = wf_examine(survey, &traces, next, coverage, &found);
-    kept = is_credible(survey, trace);
+    bool kept = is_credible(survey, trace);
     if (kept) wf_keep_sample(survey, trace, purpose, &found);
+    if (!kept) memcpy(survey->coverage.accessed, accessed, survey->slice->facts->count);
     if (trace->ending == WF_END_LIMIT)
       wf_add_survey_fault(survey, &survey->doubts, NULL, "a launch exceeds the step limit");
     next = trace->ending == WF_END_LONG_LOOP ? wf_shorten_loop(survey, trace) : NULL;
     wf_arena_free(&traces);
   }
-  if (!kept) memcpy(survey->coverage.accessed, accessed, survey->slice->facts->count);
   wf_arena_free(&scratch);
 }
 

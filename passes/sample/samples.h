@@ -28,7 +28,5 @@ wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *laun
 
 // The launch with a block that is cheaper to run, if the kernel leaves the shape open.
 wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch);
-// The launch with the inputs of the trace's overlong loop scaled down, or null if it has none to scale.
-wf_launch *wf_shorten_loop(const wf_survey *survey, const wf_trace *trace);
 
 #endif

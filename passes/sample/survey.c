@@ -4,6 +4,7 @@
 #include "sample/aim.h"
 #include "sample/exploration.h"
 #include "sample/goals.h"
+#include "sample/loop_lengths.h"
 #include "sample/main_launch.h"
 #include "sample/samples.h"
 #include "sample/shapes.h"

@@ -1,7 +1,9 @@
-// A lane's read is taken to be over once its warp has waited for a later wgmma. A read after that wait is
-// not. RUN: %ptx -O2 %plugin -Rpass=warpfence -Rpass-missed=warpfence %s -o %t 2>&1 | count 0 RUN: %ptx -O2
-// %plugin -Rpass=warpfence -mllvm -warpfence-strict %s -o %t 2>&1 | FileCheck %s RUN: %ptx -O2 %plugin
-// -Rpass=warpfence -DLATE %s -o %t 2>&1 | FileCheck %s CHECK: inserted bar.warp.sync
+// A lane's read is taken to be over once its warp has waited for a later wgmma, and not if it follows that.
+// DEFINE: %{say} = %ptx -O2 %plugin -Rpass=warpfence -Rpass-missed=warpfence -mllvm -warpfence-layout=off
+// RUN: %{say} %s -o %t 2>&1 | count 0
+// RUN: %{say} -mllvm -warpfence-strict %s -o %t 2>&1 | FileCheck %s
+// RUN: %{say} -DLATE %s -o %t 2>&1 | FileCheck %s
+// CHECK: inserted bar.warp.sync
 #include "sync.cuh"
 
 KERNEL(160) {

@@ -1,7 +1,8 @@
 // The grid is one cluster along any axis, and the size that cp.async brings is the same in all its blocks.
-// RUN: %ptx -O2 %plugin -Rpass=warpfence -Rpass-missed=warpfence -mllvm -warpfence-layout=off -DAXIS=y %s -o
-// %t 2>&1 | FileCheck %s RUN: %ptx -O2 %plugin -Rpass=warpfence -Rpass-missed=warpfence -mllvm
-// -warpfence-layout=off -DAXIS=z %s -o %t 2>&1 | FileCheck %s CHECK-NOT: {{warning|incomplete|inserted}}
+// DEFINE: %{say} = %ptx -O2 %plugin -Rpass=warpfence -Rpass-missed=warpfence -mllvm -warpfence-layout=off
+// RUN: %{say} -DAXIS=y %s -o %t 2>&1 | FileCheck %s
+// RUN: %{say} -DAXIS=z %s -o %t 2>&1 | FileCheck %s
+// CHECK-NOT: {{warning|incomplete|inserted}}
 // CHECK: thread 0 of block {{.}} reads 'totals{{.*}} inserted bar.sync 0
 // CHECK-NOT: {{warning|incomplete|inserted}}
 #include "sync.cuh"

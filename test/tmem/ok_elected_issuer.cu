@@ -1,6 +1,6 @@
 // The allocation is passed on by a relaxed barrier, and one elected lane issues each product, whatever n is.
-// RUN: %ptx -O2 %plugin -Rpass=warpfence -Rpass-missed=warpfence -mllvm -warpfence-layout=off %s -o %t 2>&1 |
-// count 0
+// DEFINE: %{say} = %ptx -O2 %plugin -Rpass=warpfence -Rpass-missed=warpfence -mllvm -warpfence-layout=off
+// RUN: %{say} %s -o %t 2>&1 | count 0
 #include "tmem.cuh"
 
 WRAPPER bool elected() {
