@@ -92,3 +92,17 @@ void run_outlived(int *out) {
   static int kept = 64;
   outlived<<<1, kept++>>>(out, 2);
 }
+
+static void give_up() { throw 1; }
+PRIVATE(after_a_throw)
+// CHECK-LABEL: all launches of after_a_throw
+// CHECK-NEXT: block 32,1,1
+// CHECK-NEXT: block 128,1,1
+void run_after_a_throw(int *out) {
+  after_a_throw<<<1, 32>>>(out, 0);
+  try {
+    if (anything()) give_up();
+  } catch (...) {
+  }
+  after_a_throw<<<1, 128>>>(out, 0);
+}

@@ -25,7 +25,7 @@ typedef struct frame {
   const wf_host_function *function;
   wf_host_variable *variables;
   unsigned depth, small_depth;
-  bool is_doubtful;
+  bool is_doubtful, is_opaque;
   wf_source_position position; // of the nearest call outside the system's headers
   wf_host_state broken, continued, returned;
   wf_term *result;
@@ -179,6 +179,7 @@ static wf_term *run_body(interpreter *self, frame callee, const wf_host_body *bo
   self->survey->is_partial |= body->is_cut_short;
   wf_map_link(self->survey->sightings.arena, &self->survey->reached, callee.function, callee.function);
   callee.is_doubtful |= body->differs_on_host;
+  callee.is_opaque = body->is_opaque;
   callee.result = nothing(self);
   callee.variables = WF_NEW_ARRAY(arena, wf_host_variable, body->variable_count + 1);
   self->terms->steps += body->variable_count;
@@ -248,7 +249,12 @@ static wf_term *run_call(interpreter *self, const wf_host_node *node) {
                 .small_depth = caller->small_depth + !callee->leads_to_kernel,
                 .is_doubtful = site.is_doubtful,
                 .position = site.position};
+  // The statements of an opaque body run in a row, so one that never returns says nothing about the next.
+  const wf_host_state before =
+      caller->is_opaque ? wf_copy_state(self->terms, self->state) : (wf_host_state){0};
   wf_term *result = run_body(self, next, body, site.operands + 1);
+  if (before.is_reached && !self->state->is_reached) *self->state = before;
+  if (before.is_reached) self->state->path = before.path;
   return result->bytes == node->bytes ? result : lose_all(self, &result, 1, node->bytes);
 }
 
