@@ -27,18 +27,21 @@ static void drop_impossible(wf_path *path, const wf_constraint *known) {
   }
 }
 
+void wf_abandon(wf_prover *prover, const wf_pendings *pending, const wf_thread_set *leavers) {
+  WF_EACH (entry, *pending) {
+    if (!wf_threads_meet(&entry->access->context.threads, leavers)) continue;
+    wf_pending abandoned = *entry;
+    abandoned.access = wf_copy(prover->domain.arena, entry->access, sizeof(wf_access));
+    abandoned.access->context.threads = wf_intersection_of(&entry->access->context.threads, leavers);
+    WF_PUSH(prover->domain.arena, prover->abandoned, abandoned);
+  }
+}
+
 // Threads that are on their way out are not waited for, and no barrier orders what they did.
 static void leave(wf_prover *prover, wf_path *path) {
   path->leavers = wf_union_of(&path->leavers, &path->context.threads);
   path->left_at = WF_MIN(path->left_at, WF_MIN(path->concurrent_from, prover->accesses.count));
-  WF_EACH (entry, path->pending) {
-    if (!wf_threads_meet(&entry->access->context.threads, &path->context.threads)) continue;
-    wf_pending abandoned = *entry;
-    abandoned.access = wf_copy(prover->domain.arena, entry->access, sizeof(wf_access));
-    abandoned.access->context.threads =
-        wf_intersection_of(&entry->access->context.threads, &path->context.threads);
-    WF_PUSH(prover->domain.arena, prover->abandoned, abandoned);
-  }
+  wf_abandon(prover, &path->pending, &path->context.threads);
 }
 
 void wf_fork_paths(wf_prover *prover, const wf_path *from, wf_path **paths, uint32_t count) {

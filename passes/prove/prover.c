@@ -39,6 +39,8 @@ wf_proof wf_prove(wf_arena *arena, const wf_facts *facts, const wf_claim *claim)
                         .stale_from = WF_NEVER};
     wf_walk_program(&prover);
     if (prover.relevance.reaches_peers) prover.proof.obstacle = "other blocks reach its shared memory";
+    if (prover.relevance.loses_track)
+      prover.proof.obstacle = "a shared address is not followed to all its uses";
     // What is stored is worked out only if nothing else stands in the way.
     bool wants_values = !follows_values && !claim->pool_offsets && are_only_stores_open(&prover.proof);
     bool is_final = !prover.fewer_threads && !wants_values;

@@ -66,6 +66,7 @@ typedef struct wf_relevance {
   bool writes_anywhere; // through a pointer of unknown origin
   bool follows_values;  // of all stores, and not only of those that every thread makes alike
   bool reaches_peers;   // other blocks of a cluster may touch the objects
+  bool loses_track;     // an access may reach them through an address that points-to does not follow
 } wf_relevance;
 
 typedef struct wf_suspect {
@@ -114,6 +115,8 @@ void wf_fork_paths(wf_prover *prover, const wf_path *from, wf_path **paths, uint
 wf_path *wf_merge_paths(wf_prover *prover, wf_path *into, wf_path *other, const wf_block *block);
 // Adds what `other` has pending.
 void wf_add_pending(wf_prover *prover, wf_path *path, const wf_path *other);
+// Keeps the leavers' part of these accesses pending for good.
+void wf_abandon(wf_prover *prover, const wf_pendings *pending, const wf_thread_set *leavers);
 // Gives the path back the level that it had before each branch that it has now wholly come back from.
 void wf_reconverge(wf_path *path);
 const wf_form *wf_join_values(wf_prover *prover, const wf_op *op, const wf_form *a, const wf_context *in_a,

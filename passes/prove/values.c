@@ -38,10 +38,15 @@ static void define_axis(wf_prover *prover, const unsigned block[3], unsigned axi
     *index = in_range(prover, NULL, 0, prover->domain.threads - 1, WF_LEVEL_THREAD);
 }
 
+// Zeros if there is none.
+static const unsigned *stated_block(const wf_prover *prover) {
+  return prover->claim->block[0] ? prover->claim->block : prover->facts->program->annotations.block;
+}
+
 wf_context wf_define_launch(wf_prover *prover) {
   wf_domain *domain = &prover->domain;
   const wf_program *program = prover->facts->program;
-  const unsigned *block = prover->claim->block[0] ? prover->claim->block : program->annotations.block;
+  const unsigned *block = stated_block(prover);
   for (unsigned axis = 0; axis < 3; ++axis) define_axis(prover, block, axis);
   prover->specials[WF_LANE] = coordinates(prover, (unsigned[]){WF_WARP_SIZE, WF_MAX_WARPS, 1}, 0);
 
@@ -117,7 +122,8 @@ static const wf_form *exchanged_value(wf_prover *prover, const wf_path *path, co
 }
 
 static const wf_form *computed_value(wf_prover *prover, const wf_path *path, const wf_op *op) {
-  if (op->is_thread_number) return thread_numbers(prover);
+  // A stated block may have an axis that the kernel never reads, along which the numbers repeat.
+  if (op->is_thread_number && !stated_block(prover)[0]) return thread_numbers(prover);
   const wf_form *operands[3] = {0};
   for (unsigned i = 0; i < 3 && op->args[i]; ++i) operands[i] = wf_form_of(prover, path, op->args[i]);
   bool is_loaded_subscript =

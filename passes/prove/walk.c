@@ -195,11 +195,14 @@ static void close_induction(walker *self, const induction *plan, const wf_path *
     WF_PUSH(prover->domain.arena, lasting.pending,
             (wf_pending){entry->access, NULL, entry->ordered_warps, entry->flight});
   }
+  wf_thread_set leavers = {0};
   WF_EACH (out, plan->here->exits) {
+    leavers = wf_union_of(&leavers, &out->path->leavers);
     out->path->left_at =
         out->path->left_at == WF_NEVER ? WF_NEVER : WF_MIN(out->path->left_at, plan->first_access);
     wf_add_pending(prover, out->path, &lasting);
   }
+  wf_abandon(prover, &lasting.pending, &leavers);
 }
 
 // Returns false if a guess was wrong, and has been weakened.

@@ -87,3 +87,30 @@ CASE(step_changes_later) {
   extern __shared__ int d[];
   for (int k = 0, at = T; k < n; ++k, at += k < 500 ? 128 : 127) d[at] = T;
 }
+
+// CHECK: kernel 'leaver_wrote_an_iteration_ago':
+CASE(leaver_wrote_an_iteration_ago) {
+  __shared__ int s[128];
+  for (int k = 0; k < n; ++k) {
+    if (k > 50 && in[T] == 77777) return;
+    s[T] = k;
+  }
+  __syncthreads();
+  out[T] = s[127 - T];
+}
+
+// CHECK: kernel 'address_comes_back_from_memory':
+CASE(address_comes_back_from_memory) {
+  __shared__ int s[128];
+  int *volatile *slot = ((int ***)scratch)[T];
+  *slot = s;
+  (*slot)[T] = in[T];
+  out[T] = s[127 - T];
+}
+
+// CHECK: kernel 'address_is_a_distance':
+CASE(address_is_a_distance) {
+  __shared__ int s[128];
+  scratch[s - scratch + T] = in[T];
+  out[T] = s[127 - T];
+}
