@@ -42,8 +42,8 @@ static uint8_t age_after(const wf_facts *facts, const wf_op *op, const wf_use *u
   return op->flags & WF_COMMITS || (wf_is_constant(left) && left->number + 1 < age) ? 0 : age;
 }
 
-// Often only the thread that issued a copy waits for it. For the others that wait takes effect where they
-// meet.
+// Often only the thread that issued a bulk operation waits for it. For the others that wait takes effect
+// where they meet, which a whole run of the protocol has to confirm. Nothing confirms it for cp.async.
 static const wf_op **waits_at_joins(const wf_usage *usage) {
   const wf_symbolic *s = usage->symbolic;
   const wf_timeline *timeline = &usage->timeline;
@@ -76,8 +76,8 @@ static void add_flights(const wf_facts *facts, wf_timeline *timeline, wf_variabl
     if (ages[at.step] >> at.age & 1) continue;
     ages[at.step] |= 1U << at.age;
     variable->busy[at.step] = true;
-    const uint8_t age =
-        age_after(facts, waits[at.step] ? waits[at.step] : timeline->steps.at[at.step].op, kind, at.age);
+    const wf_op *joined = kind->op->variant == WF_QUEUE_COPY ? NULL : waits[at.step];
+    const uint8_t age = age_after(facts, joined ? joined : timeline->steps.at[at.step].op, kind, at.age);
     variable->in_flight[at.step] |= age != 0;
     for (uint32_t i = 0; age && i < wf_neighbour_count(timeline, at.step, WF_FORWARD); ++i)
       WF_PUSH(timeline->arena, work, (flight){wf_neighbour(timeline, at.step, WF_FORWARD, i), age});
