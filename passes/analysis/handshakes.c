@@ -5,7 +5,7 @@
 //     if (solved[j]) sum += x[j++];      the exit depends on j, and j on the volatile load
 #include "analysis/handshakes.h"
 
-enum { MAX_CASTS = 4 };
+#include "analysis/lock_free.h"
 
 typedef struct search {
   wf_arena arena;
@@ -52,19 +52,6 @@ static void expand(search *self, wf_op *op) {
   follow_memory(self, op);
 }
 
-static const wf_op *without_casts(const wf_op *op) {
-  for (unsigned i = 0; i < MAX_CASTS && op->code == WF_OP_ZEXT; ++i) op = op->args[0];
-  return op;
-}
-
-// A compare-and-swap that retries with the value it has just read makes progress by itself.
-static bool is_lock_free(const wf_op *op) {
-  if (op->code != WF_OP_ATOMIC || op->variant != WF_OP_EQ || !op->args[WF_MASK]) return false;
-  const wf_op *expected = without_casts(op->args[WF_MASK]);
-  return expected->incoming && wf_is_header(expected->block) &&
-         without_casts(expected->incoming[expected->block->predecessors.count - 1]) == op;
-}
-
 static bool is_private(const wf_facts *facts, const wf_op *pointer) {
   const wf_object_set *objects = wf_pointees(facts, pointer);
   WF_EACH_OBJECT (object, objects, &facts->program->objects)
@@ -74,12 +61,20 @@ static bool is_private(const wf_facts *facts, const wf_op *pointer) {
 
 // A plain load is made again if the loop has a fence, and in vain if nothing else moves the loop on.
 static bool can_poll(const search *self, const wf_op *read, bool has_fence) {
-  if (is_private(self->facts, wf_read_pointer(read)) || is_lock_free(read)) return false;
+  if (is_private(self->facts, wf_read_pointer(read)) || wf_is_lock_free(self->facts->program, read))
+    return false;
   if (read->code == WF_OP_ATOMIC || read->flags & (WF_VOLATILE | WF_STRONG)) return true;
   return has_fence || !self->counts;
 }
 
-static bool is_block_barrier(const wf_op *op) { return op->code == WF_OP_BARRIER && !op->args[WF_COUNT]; }
+static bool meets_every_iteration(const search *self, const wf_op *op) {
+  if (op->code != WF_OP_BARRIER || op->args[WF_COUNT] || op->guard) return false;
+  WF_EACH (latch, self->loop->header->predecessors)
+    if (wf_loop_contains(self->loop, *latch) && !wf_dominates(&self->facts->flow, op->block, *latch))
+      return false;
+  return true;
+}
+
 static bool is_memory_fence(const wf_op *op) {
   return op->code == WF_OP_FENCE && op->variant == WF_FENCE_MEMORY;
 }
@@ -89,7 +84,7 @@ static void find_polls(search *self, wf_handshakes *found) {
   bool has_fence = false, has_barrier = false, tests_mbarrier = false;
   EACH_LOOP_OP (op, self) {
     has_fence |= is_memory_fence(*op);
-    has_barrier |= is_block_barrier(*op) && (*op)->block->loop == self->loop;
+    has_barrier |= meets_every_iteration(self, *op);
     tests_mbarrier |= (*op)->code == WF_OP_MBARRIER_TEST;
     if ((*op)->code != WF_OP_BRANCH) continue;
     WF_EACH (next, (*op)->block->successors)
