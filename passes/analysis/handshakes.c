@@ -113,23 +113,39 @@ static unsigned fixed_role(const wf_op *op) {
   }
 }
 
-// Whoever reads it may be another block or another kernel, and may reach it through another pointer.
-static bool may_set_flag(const wf_facts *facts, const wf_op *op, const wf_object_set *polled,
-                         bool is_fenced) {
+typedef struct flags {
+  wf_object_set objects;
+  bool may_be_global;
+} flags;
+
+static flags find_flags(const wf_facts *facts, const wf_handshakes *found) {
+  flags polled = {0};
+  WF_EACH (op, facts->program->ops) {
+    polled.may_be_global |= (*op)->code == WF_OP_UNKNOWN;
+    if (!(found->roles[(*op)->id] & WF_AWAITS_FLAG)) continue;
+    const wf_object_set *objects = wf_pointees(facts, wf_read_pointer(*op));
+    wf_set_merge(&polled.objects, objects);
+    polled.may_be_global |=
+        wf_set_is_empty(objects) || wf_sets_meet(objects, &facts->in_space[WF_SPACE_GLOBAL]);
+  }
+  return polled;
+}
+
+// Whoever reads a global flag may be another block or another kernel, and may reach it through another
+// pointer.
+static bool may_set_flag(const wf_facts *facts, const wf_op *op, const flags *polled, bool is_fenced) {
   if (op->code == WF_OP_UNKNOWN) return true;
   const wf_op *target = wf_written_pointer(op);
   if (!target || is_private(facts, target)) return false;
-  if (op->code == WF_OP_ATOMIC || op->flags & (WF_VOLATILE | WF_STRONG)) return true;
   const wf_object_set *objects = wf_pointees(facts, target);
-  if (wf_set_is_empty(objects) || wf_sets_meet(objects, polled)) return true;
+  if (wf_set_is_empty(objects) || wf_sets_meet(objects, &polled->objects)) return true;
+  if (!polled->may_be_global) return false;
+  if (op->code == WF_OP_ATOMIC || op->flags & (WF_VOLATILE | WF_STRONG)) return true;
   return is_fenced && wf_may_point_into(facts, target, WF_SPACE_GLOBAL);
 }
 
 static void find_flag_stores(const wf_facts *facts, wf_handshakes *found) {
-  wf_object_set polled = {0};
-  WF_EACH (op, facts->program->ops)
-    if (found->roles[(*op)->id] & WF_AWAITS_FLAG)
-      wf_set_merge(&polled, wf_pointees(facts, wf_read_pointer(*op)));
+  const flags polled = find_flags(facts, found);
   // `__threadfence(); flag = 1;` with nothing but branches between the two.
   wf_arena arena = {0};
   bool *fenced = WF_NEW_ARRAY(&arena, bool, facts->program->blocks.count);

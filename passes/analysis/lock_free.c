@@ -26,7 +26,7 @@ static const wf_op *carried_into(const wf_op *op) {
   return without_casts(op->incoming[op->block->predecessors.count - 1]);
 }
 
-bool wf_is_retried_swap(const wf_op *op) {
+static bool is_retried_swap(const wf_op *op) {
   if (op->code != WF_OP_ATOMIC || op->variant != WF_OP_EQ || !op->args[WF_MASK]) return false;
   return carried_into(without_casts(op->args[WF_MASK])) == op;
 }
@@ -81,7 +81,7 @@ static truth truth_of(const iteration *self, const wf_op *op, unsigned depth) {
 }
 
 bool wf_is_lock_free(const wf_program *program, const wf_op *op) {
-  if (!wf_is_retried_swap(op)) return false;
+  if (!is_retried_swap(op)) return false;
   const wf_loop *loop = without_casts(op->args[WF_MASK])->block->loop;
   const uint32_t count = loop->last->index - loop->header->index + 1;
   wf_arena arena = {0};

@@ -4,9 +4,7 @@
 
 #include "ir/program.h"
 
-// A compare-and-swap that expects what it read in the iteration before.
-bool wf_is_retried_swap(const wf_op *op);
-// Such a one whose loop ends once it has succeeded.
+// Whether it is a compare-and-swap that retries with what it has read, in a loop that ends once it succeeds.
 bool wf_is_lock_free(const wf_program *program, const wf_op *op);
 
 #endif

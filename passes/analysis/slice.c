@@ -54,13 +54,27 @@ static void find_polls(const poll_search *search, const wf_op *op, unsigned dist
 
 static bool is_flag_read(const wf_slice *slice, const wf_op *op) {
   return op->id < slice->facts->count && wf_handshake_of(&slice->handshakes, op) & WF_AWAITS_FLAG &&
-         can_poll(op);
+         (op->code == WF_OP_ATOMIC || can_poll(op));
 }
 
-// A counter that hands out work never makes anyone wait.
-static bool takes_ticket(const wf_op *op) {
-  return op->code == WF_OP_ATOMIC &&
-         (op->variant == WF_OP_ADD || op->variant == WF_OP_SUB || op->variant == WF_OP_ULT);
+static bool moves_counter(const wf_op *op) {
+  if (op->code != WF_OP_ATOMIC || (wf_is_constant(op->args[WF_VALUE]) && !op->args[WF_VALUE]->number))
+    return false;
+  return op->variant == WF_OP_ADD || op->variant == WF_OP_SUB || op->variant == WF_OP_ULT;
+}
+
+// A counter that hands out work never makes anyone wait. One that the loop also moves back is a semaphore.
+static bool takes_ticket(const wf_slice *slice, const wf_op *op) {
+  if (!moves_counter(op)) return false;
+  const wf_facts *facts = slice->facts;
+  const wf_loop *loop = op->block->loop;
+  for (uint32_t i = loop->header->index; i <= loop->last->index; ++i)
+    WF_EACH (other, facts->program->blocks.at[i]->ops)
+      if (*other != op && moves_counter(*other) &&
+          wf_sets_meet(wf_pointees(facts, (*other)->args[WF_ADDRESS]),
+                       wf_pointees(facts, op->args[WF_ADDRESS])))
+        return false;
+  return true;
 }
 
 static bool does_work(const wf_slice *slice, const wf_op *op) {
@@ -101,7 +115,7 @@ static void classify_loops(wf_slice *slice) {
       kind->paired |= pairs;
     }
     slice->loops[op->block->loop->id].polls |=
-        is_flag_read(slice, op) && !takes_ticket(op) && slice->handshakes.polls[op->block->loop->id];
+        is_flag_read(slice, op) && !takes_ticket(slice, op) && slice->handshakes.polls[op->block->loop->id];
   }
   WF_EACH (loop, program->loops) {
     wf_loop_kind *kind = &slice->loops[(*loop)->id];
