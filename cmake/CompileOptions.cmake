@@ -6,6 +6,10 @@ set(CMAKE_CXX_STANDARD 17)
 add_library(warpfence_options INTERFACE)
 target_include_directories(warpfence_options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(warpfence_options INTERFACE -Wall -Wextra $<$<BOOL:${WARPFENCE_WERROR}>:-Werror>)
+# The developers' builds keep the assertions and the verifier. The C++ must match how LLVM itself was built.
+if(WARPFENCE_WERROR OR WARPFENCE_SANITIZE)
+  target_compile_options(warpfence_options INTERFACE $<$<COMPILE_LANGUAGE:C>:-UNDEBUG>)
+endif()
 
 # WARPFENCE_PRELOAD is what LD_PRELOAD must hold for clang or opt to load the plugin; normally nothing.
 set(WARPFENCE_PRELOAD "")

@@ -2,8 +2,7 @@
 // would stand between a wait and the signal that ends it, however the two are spelled.
 // RUN: %ptx -O2 %plugin %s -o %t.ptx -w -DLOCK_THAT_STORES && FileCheck %s < %t.ptx && ptxrun %t.ptx --n=8
 // RUN: %ptx -O2 %plugin %s -o %t.ptx -w -DFLAG_IN_A_LOCAL && FileCheck %s < %t.ptx && ptxrun %t.ptx --n=8
-// The executor takes a plain store to a flag for a race, so this one is not run.
-// RUN: %ptx -O2 %plugin %s -o - -w -DPLAIN_STORE | FileCheck %s
+// RUN: %ptx -O2 %plugin %s -o %t.ptx -w -DPLAIN_STORE && FileCheck %s < %t.ptx && ptxrun %t.ptx --n=8 --plain-signals
 // CHECK: .entry kernel
 // CHECK-NOT: {{bar(rier)?\.(sync|red)}}
 KERNEL(64) {
