@@ -44,13 +44,16 @@ static wf_unawaited unawaited_of(const wf_trace *trace, const wf_gap *gap) {
 }
 
 // Data may keep two stores apart, or two arms, but hardly a store and a load that many threads make in one
-// arm.
-static bool can_share_arm(const wf_trace *trace, const wf_event *a, const wf_event *b,
+// arm. It may take the arm in only one iteration, unless the condition is the same in all.
+static bool can_share_arm(const wf_judge *judge, const wf_event *a, const wf_event *b,
                           const wf_loop *carrier) {
-  const uint32_t *arms = trace->launch->forced_blocks;
+  const uint32_t *arms = judge->trace->launch->forced_blocks;
   uint32_t arm = arms[a->op->block->index];
-  return arm > WF_FORCED_ALONE && arm == arms[b->op->block->index] && writes(a) != writes(b) &&
-         (!carrier || arms[carrier->header->index] == arm);
+  if (arm <= WF_FORCED_ALONE || arm != arms[b->op->block->index] || writes(a) == writes(b)) return false;
+  if (!carrier || arms[carrier->header->index] == arm) return true;
+  const wf_facts *facts = judge->rules->slice->facts;
+  const wf_op *branch = wf_terminator(facts->program->blocks.at[arm - WF_FORCED_ALONE - 1]);
+  return !(wf_depends(facts, branch) & WF_ON_ITERATION);
 }
 
 static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch second, const wf_gap *gap) {
@@ -79,7 +82,7 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   if (abs(order) > 1) hazard.traits |= WF_TRAIT_DISTANT;
   if (gap->relays_for_warps) hazard.traits |= WF_TRAIT_FAR_RELAY;
   if (gap->uncommitted) hazard.traits |= WF_TRAIT_UNCOMMITTED;
-  if (a->flags & b->flags & WF_EVENT_FORCED && !can_share_arm(trace, a, b, hazard.carrier))
+  if (a->flags & b->flags & WF_EVENT_FORCED && !can_share_arm(judge, a, b, hazard.carrier))
     hazard.traits |= WF_TRAIT_FORCED;
   if ((a->flags | b->flags) & WF_EVENT_MBARRIER) hazard.traits |= WF_TRAIT_MBARRIER;
   if (a->array != b->array) hazard.traits |= WF_TRAIT_TWO_ARRAYS;
