@@ -10,7 +10,8 @@
 #include "sample/shapes.h"
 #include "sample/variations.h"
 
-enum { MAX_KNOWN_LAUNCHES = 6 };
+// Known launches beyond the first few are checked for as long as that stays cheap.
+enum { SURE_LAUNCHES = 6, STEPS_FOR_LAUNCHES = WF_MAX_STEPS / 10 };
 
 static void note_unknowns(wf_survey *survey) {
   const wf_facts *facts = survey->slice->facts;
@@ -138,12 +139,17 @@ static void survey_launches(wf_survey *survey) {
   bool fixes_arguments = false;
   WF_EACH (op, program->blocks.at[0]->ops) fixes_arguments |= (*op)->is_fixed;
   if (!program->annotations.launches.count) survey_launch(survey, NULL);
-  for (uint32_t i = 0, done = 0;
-       i < program->annotations.launches.count && done < MAX_KNOWN_LAUNCHES && !survey->failed; ++i) {
+  for (uint32_t i = 0, done = 0; i < program->annotations.launches.count && !survey->failed; ++i) {
     bool is_new = true;
     for (uint32_t k = 0; k < i; ++k) is_new &= !are_alike(&all[k], &all[i], fixes_arguments);
-    if (is_new) survey_launch(survey, &all[i]);
-    done += is_new;
+    if (!is_new) continue;
+    if (done++ >= SURE_LAUNCHES && survey->steps >= STEPS_FOR_LAUNCHES) {
+      wf_add_survey_fault(
+          survey, &survey->doubts, NULL,
+          wf_format(survey->arena, "the launches from line %u on exceed the step limit", all[i].line));
+      break;
+    }
+    survey_launch(survey, &all[i]);
   }
   if (survey->steps >= WF_MAX_STEPS) fail(survey, &(wf_trace){.ending = WF_END_LIMIT});
 }
