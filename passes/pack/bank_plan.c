@@ -70,11 +70,19 @@ static uint64_t least_bytes(const wf_usage *usage) {
   return bytes;
 }
 
+// The block of which an SM could hold the most, or zero if that is not known.
+static unsigned smallest_block(const wf_annotations *stated) {
+  if (stated->block[0]) return wf_volume(stated->block);
+  unsigned least = stated->launches.count ? WF_MAX_BLOCK_THREADS : 0;
+  WF_EACH (launch, stated->launches) least = WF_MIN(least, wf_volume(launch->block));
+  return least ? least : stated->max_threads;
+}
+
 // The most static bytes that cost no resident block, or zero.
 static uint64_t free_bytes(const wf_usage *usage) {
   const wf_annotations *stated = &usage->facts->program->annotations;
   const wf_capacity capacity = wf_capacity_of(usage->facts->program->kernel);
-  const unsigned threads = stated->block[0] ? wf_volume(stated->block) : stated->max_threads;
+  const unsigned threads = smallest_block(stated);
   const unsigned blocks = wf_resident_blocks(&capacity, least_bytes(usage), threads);
   if (!blocks) return 0;
   const uint64_t each = capacity.sm_bytes / blocks / capacity.unit_bytes * capacity.unit_bytes;

@@ -1,4 +1,5 @@
 // A remapped kernel still fits the registers of the largest block that the file launches it with.
+// That block also shows that there is room to pad.
 // RUN: %ptx -O2 %plugin -I%S/Inputs %s -o - | FileCheck %s
 #include "banks.cuh"
 
@@ -18,12 +19,12 @@ template <int Rows> WRAPPER void transpose(const int *in, int *out) {
 
 // CHECK-LABEL: .entry large(
 // CHECK: .maxnreg 64
-// CHECK: xor
+// CHECK: tile[4224]
 UNBOUNDED(large) { transpose<32>(in, out); }
 
 // CHECK-LABEL: .entry small(
 // CHECK-NOT: .maxnreg
-// CHECK: xor
+// CHECK: tile[4224]
 UNBOUNDED(small) { transpose<8>(in, out); }
 
 // Its launch asks for dynamic memory, which would leave less room if the tile grew.
