@@ -19,12 +19,12 @@ template <int Rows> WRAPPER void transpose(const int *in, int *out) {
 
 // CHECK-LABEL: .entry large(
 // CHECK: .maxnreg 64
-// CHECK: tile[4224]
+// CHECK: tile_warpfence_padded
 UNBOUNDED(large) { transpose<32>(in, out); }
 
 // CHECK-LABEL: .entry small(
 // CHECK-NOT: .maxnreg
-// CHECK: tile[4224]
+// CHECK: tile_warpfence_padded
 UNBOUNDED(small) { transpose<8>(in, out); }
 
 // Its launch asks for dynamic memory, which would leave less room if the tile grew.
