@@ -59,6 +59,31 @@ wf_object_set wf_objects_touched(const wf_facts *facts, const wf_op *op) {
   return touched;
 }
 
+wf_object_set wf_addresses_stored(const wf_facts *facts, const wf_op *op) {
+  if (!wf_written_pointer(op) || op->flags & WF_WHOLE) return (wf_object_set){0};
+  wf_object_set stored = *wf_pointees(facts, op->args[WF_VALUE]);
+  if (op->code == WF_OP_COPY)
+    WF_EACH_OBJECT (source, wf_pointees(facts, op->args[WF_SOURCE]), &facts->program->objects)
+      wf_set_merge(&stored, &facts->contents[source->id].objects);
+  return stored;
+}
+
+// Only whole and on the stack is an address sure to be found again by whoever loads it.
+static bool keeps_addresses(const wf_facts *facts, const wf_op *store) {
+  const wf_object_set *targets = wf_pointees(facts, wf_written_pointer(store));
+  WF_EACH_OBJECT (object, targets, &facts->program->objects)
+    if (object->space != WF_SPACE_PRIVATE) return false;
+  return !wf_set_is_empty(targets) && (store->code != WF_OP_STORE || store->number >= sizeof(uint32_t));
+}
+
+wf_object_set wf_addresses_lost(const wf_facts *facts, const wf_op *op) {
+  if (op->code != WF_OP_SUB)
+    return keeps_addresses(facts, op) ? (wf_object_set){0} : wf_addresses_stored(facts, op);
+  // `a + (b - a)` leads into b, and seems to stay in a.
+  const wf_object_set *to = wf_pointees(facts, op->args[0]), *from = wf_pointees(facts, op->args[1]);
+  return wf_set_is_empty(from) || wf_sets_meet(to, from) ? (wf_object_set){0} : *to;
+}
+
 static void add_bits(analysis *self, uint8_t *bits, unsigned more) {
   self->changed |= (more & ~*bits) != 0;
   *bits |= more;
@@ -141,6 +166,7 @@ static void visit_op(analysis *self, const wf_op *op) {
   case WF_OP_ARGUMENT: result.depends = op->is_fixed ? WF_ON_KNOWN : WF_ON_ARGUMENT; break;
   case WF_OP_SPECIAL: result.depends = (uint8_t)special_depends(op->variant); break;
   case WF_OP_MAP_RANK: result.objects = *wf_pointees(facts, op->args[WF_ADDRESS]); break;
+  case WF_OP_REDUCE:
   case WF_OP_SHUFFLE: result.objects = *wf_pointees(facts, op->args[WF_VALUE]); break;
   case WF_OP_OPAQUE: result.depends |= WF_ON_DATA; break;
   case WF_OP_BALLOT:

@@ -51,6 +51,10 @@ const wf_object_set *wf_pointees(const wf_facts *facts, const wf_op *value);
 bool wf_may_point_into(const wf_facts *facts, const wf_op *value, wf_space space);
 // Every object that an operation may touch.
 wf_object_set wf_objects_touched(const wf_facts *facts, const wf_op *op);
+// The objects whose addresses an operation may store.
+wf_object_set wf_addresses_stored(const wf_facts *facts, const wf_op *op);
+// The objects whose addresses it may hide, so that a later access reaches them without pointing to them.
+wf_object_set wf_addresses_lost(const wf_facts *facts, const wf_op *op);
 // The pointer through which a plain access or a copy reads or writes, or null if it does not.
 const wf_op *wf_read_pointer(const wf_op *op);
 const wf_op *wf_written_pointer(const wf_op *op);

@@ -71,20 +71,12 @@ static void add_access(const survey *s, const wf_op *op) {
     s->usage->obstacle = "it uses a shared address that comes from no variable";
 }
 
-// Only on the stack is an address sure to be found again by whoever loads it.
 static void note_escapes(const survey *s, const wf_op *op) {
   const wf_facts *facts = s->usage->facts;
-  const wf_op *target = wf_written_pointer(op);
-  if (!target || op->flags & WF_WHOLE) return;
-  bool stays_on_stack = !s->prints && !wf_set_is_empty(pointees(s, target));
-  WF_EACH_OBJECT (object, pointees(s, target), &facts->program->objects)
-    stays_on_stack &= object->space == WF_SPACE_PRIVATE;
-  if (stays_on_stack) return;
-  wf_object_set stored = *pointees(s, op->args[WF_VALUE]);
-  if (op->code == WF_OP_COPY)
-    WF_EACH_OBJECT (source, pointees(s, op->args[WF_SOURCE]), &facts->program->objects)
-      wf_set_merge(&stored, &facts->contents[source->id].objects);
-  pin(s, &stored, "has its address stored in memory");
+  const bool is_distance = op->code == WF_OP_SUB;
+  const wf_object_set lost =
+      s->prints && !is_distance ? wf_addresses_stored(facts, op) : wf_addresses_lost(facts, op);
+  pin(s, &lost, is_distance ? "has its address compared with another's" : "has its address stored in memory");
 }
 
 // Code that compares or subtracts the addresses of two variables can tell that they overlap.

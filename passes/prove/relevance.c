@@ -76,30 +76,16 @@ static bool is_barrier(const wf_op *op) {
   return op->code == WF_OP_BARRIER || op->code == WF_OP_WARP_BARRIER;
 }
 
-static bool is_only_on_stack(const wf_facts *facts, const wf_object_set *objects) {
-  WF_EACH_OBJECT (object, objects, &facts->program->objects)
-    if (object->space != WF_SPACE_PRIVATE) return false;
-  return !wf_set_is_empty(objects);
-}
-
-// Only on the stack is an address sure to be found again by whoever loads it.
 static void track_addresses(slicer *self, const wf_op *op, const wf_object_set *objects) {
   const wf_facts *facts = self->facts;
   const wf_op *read = wf_read_pointer(op), *written = wf_written_pointer(op);
   self->has_blind_access |= (read && wf_set_is_empty(wf_pointees(facts, read))) ||
                             (written && wf_set_is_empty(wf_pointees(facts, written)));
-  if (!written || (op->number >= sizeof(uint32_t) && is_only_on_stack(facts, wf_pointees(facts, written))))
-    return;
-  self->has_stray_address |= wf_sets_meet(wf_pointees(facts, op->args[WF_VALUE]), objects);
-  WF_EACH_OBJECT (source, wf_pointees(facts, op->code == WF_OP_COPY ? read : NULL), &facts->program->objects)
-    self->has_stray_address |= wf_sets_meet(&facts->contents[source->id].objects, objects);
-}
-
-// `a + (b - a)` leads into b, and seems to stay in a.
-static bool measures_between_objects(const wf_facts *facts, const wf_op *op, const wf_object_set *objects) {
-  if (op->code != WF_OP_SUB) return false;
-  const wf_object_set *to = wf_pointees(facts, op->args[0]), *from = wf_pointees(facts, op->args[1]);
-  return wf_sets_meet(to, objects) && !wf_set_is_empty(from) && !wf_sets_meet(to, from);
+  const wf_object_set lost = wf_addresses_lost(facts, op);
+  if (!wf_sets_meet(&lost, objects)) return;
+  self->has_stray_address = true;
+  // What is added to a distance names an object, but the wrong one.
+  self->has_blind_access |= op->code == WF_OP_SUB;
 }
 
 static void start_from(slicer *self, wf_op *op, const wf_object_set *objects) {
@@ -108,7 +94,6 @@ static void start_from(slicer *self, wf_op *op, const wf_object_set *objects) {
       wf_pointees(self->facts, op->code == WF_OP_UNKNOWN ? op->args[WF_ADDRESS] : target);
   wf_set_merge(&self->result.written, written);
   self->result.writes_anywhere |= op->code == WF_OP_UNKNOWN || (target && wf_set_is_empty(written));
-  track_addresses(self, op, objects);
   self->result.reaches_barrier[op->block->index] |= is_barrier(op);
 
   wf_object_set touched = wf_objects_touched(self->facts, op);
@@ -143,9 +128,9 @@ wf_relevance wf_find_relevance(wf_arena *arena, const wf_facts *facts, const wf_
         start_from(&self, *op, objects);
       else if ((*op)->code == WF_OP_MAP_RANK)
         self.result.reaches_peers |= wf_sets_meet(wf_pointees(facts, *op), objects);
-      else
-        self.result.loses_track |= measures_between_objects(facts, *op, objects);
-  self.result.loses_track |= self.has_stray_address && self.has_blind_access;
+  WF_EACH (block, program->blocks)
+    WF_EACH (op, (*block)->ops) track_addresses(&self, *op, objects);
+  self.result.loses_track = self.has_stray_address && self.has_blind_access;
   while (self.work.count) need_operands(&self, self.work.at[--self.work.count]);
   wf_mark_reachable(program, self.result.reaches_barrier, false);
   return self.result;
