@@ -30,10 +30,12 @@ static bool is_ready(const wf_op *operand, const wf_op *user) {
   return operand->block ? operand->order < user->order : user->flags & WF_INSERTED;
 }
 
+static bool has_effect(const wf_op *op) { return wf_is_access(op->code) || wf_is_synchronisation(op->code); }
+
 static const char *verify_op(const wf_op *op, const wf_op *next) {
   if (is_terminator(op) != !next) return "a block does not end in its only terminator";
   if (next && next->order < op->order) return "operations are out of order";
-  if (op->flags & WF_INSERTED && next && !(next->flags & (WF_INSERTED | WF_PLACE)))
+  if (op->flags & WF_INSERTED && next && !(next->flags & (WF_INSERTED | WF_PLACE)) && has_effect(next))
     return "a repair stands where the user's code has no place for it";
   if (wf_is_arithmetic(op->code) && !op->args[0]) return "arithmetic has no operand";
   for (unsigned i = 0; i < WF_ROLES; ++i)

@@ -30,13 +30,16 @@ static bool stretch_axis(wf_launch *launch, unsigned axis, unsigned extent, unsi
   return true;
 }
 
+static bool is_store(const wf_side *side) {
+  return side->op && side->writes && side->op->code != WF_OP_ATOMIC;
+}
+
 // Stores that meet show that the kernel is not meant for the shape. Global memory is left to the main launch.
 static bool suits(const wf_hazards *hazards) {
-  WF_EACH (hazard, hazards->list)
-    if (hazard->first.object->space == WF_SPACE_GLOBAL ||
-        (hazard->first.writes && hazard->second.writes && hazard->first.op->code != WF_OP_ATOMIC &&
-         hazard->second.op->code != WF_OP_ATOMIC))
-      return false;
+  WF_EACH (hazard, hazards->list) {
+    if (hazard->first.object->space == WF_SPACE_GLOBAL) return false;
+    if (is_store(&hazard->first) && is_store(&hazard->second)) return false;
+  }
   return true;
 }
 
