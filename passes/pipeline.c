@@ -14,7 +14,9 @@
 #include "report/folder.h"
 #include "report/listing.h"
 #include "report/meetings.h"
+#include "report/misuses.h"
 #include "report/remarks.h"
+#include "rewrite/alignment.h"
 #include "rewrite/cluster_dims.h"
 #include "rewrite/emit.h"
 #include "rewrite/lines.h"
@@ -57,6 +59,15 @@ static wf_survey *analyse(pipeline *self, wf_arena *arena, wf_outcome *outcome) 
   return NULL;
 }
 
+static void align_variables(pipeline *self, wf_arena *arena, const wf_facts *facts, wf_outcome *outcome) {
+  const wf_options *options = self->options;
+  if (!(options->jobs & WF_JOB_BARRIERS)) return;
+  const wf_underaligned_list variables = wf_find_underaligned(arena, facts);
+  wf_add_alignment_findings(&self->arena, facts->program, &variables, options->mode == WF_MODE_CHECK,
+                            outcome);
+  if (options->mode == WF_MODE_FIX && !options->print) self->changed |= wf_raise_alignments(&variables);
+}
+
 static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
   const wf_options *options = self->options;
   wf_outcome outcome = {.kernel = kernel,
@@ -66,10 +77,18 @@ static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
   wf_arena arena = {0};
   wf_survey *survey = analyse(self, &arena, &outcome);
   if (survey) {
+    const wf_facts *facts = survey->slice->facts;
+    const wf_misuses misuses =
+        options->jobs & WF_JOB_BARRIERS
+            ? wf_find_misuses(&arena, survey->slice, &survey->hazards, &survey->unchecked, options->strict)
+            : (wf_misuses){0};
+    survey->steps += misuses.steps;
+    align_variables(self, &arena, facts, &outcome);
     wf_plan *plan = wf_plan_and_prove(survey, options->jobs);
     WF_PUSH(&self->arena, self->layouts, wf_plan_layout(&self->arena, &plan, options, &outcome));
     wf_describe_coverage(&self->arena, plan, &outcome);
     wf_add_findings(&self->arena, plan, options->mode == WF_MODE_CHECK, &outcome);
+    wf_add_misuse_findings(&self->arena, facts->program, &misuses, &outcome);
     if (options->mode == WF_MODE_CHECK && options->report_folder)
       wf_list_meetings(&self->arena, plan, &outcome);
     if (options->mode == WF_MODE_FIX && !options->print) self->changed |= wf_emit_repairs(plan);

@@ -8,7 +8,7 @@ function(warpfence_add_lit_folder folder)
 endfunction()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(folder IN ITEMS machine barriers shapes roles global async cluster tmem ptx interface strange toolkit fuzz random
+foreach(folder IN ITEMS machine barriers shapes roles global misuse async cluster tmem ptx interface strange toolkit fuzz random
                         harm prover aimed)
   warpfence_add_lit_folder(${folder})
 endforeach()

@@ -49,6 +49,18 @@ typedef struct wf_unawaited {
   int64_t lag; // the second access's iteration less the signal's, each in its outermost loop
 } wf_unawaited;
 
+// What a hand-over between blocks lacks, in the order in which it belongs.
+typedef enum wf_handover_lack {
+  WF_HANDOVER_NONE,   // the hazard is no hand-over
+  WF_HANDOVER_GATHER, // a barrier between the writers and the thread that signals
+  WF_HANDOVER_RELEASE,
+  WF_HANDOVER_SIGNAL_SCOPE,
+  WF_HANDOVER_WAIT_SCOPE,
+  WF_HANDOVER_ACQUIRE,
+  WF_HANDOVER_SPREAD, // a barrier between the thread that waits and the readers
+  WF_HANDOVER_COHERENCE,
+} wf_handover_lack;
+
 typedef struct wf_hazard {
   wf_side first, second;
   const wf_launch *launch; // that the threads are numbered in
@@ -60,6 +72,7 @@ typedef struct wf_hazard {
   const wf_loop *carrier;    // whose back edge lies between those, or null
   const wf_op *relay;        // where another thread signals the second in the first one's stead, or null
   uint32_t pending;
+  wf_handover_lack handover;
   wf_unawaited unawaited;
 } wf_hazard;
 

@@ -14,6 +14,16 @@ static uint32_t ordering_flags(LLVMAtomicOrdering ordering) {
   }
 }
 
+static bool has_scope(LLVMValueRef atomic, const char *name) {
+  return LLVMGetAtomicSyncScopeID(atomic) ==
+         LLVMGetSyncScopeID(LLVMGetValueContext(atomic), name, strlen(name));
+}
+
+static wf_memory_scope reach_of(LLVMValueRef atomic) {
+  if (has_scope(atomic, "block")) return WF_REACH_BLOCK;
+  return has_scope(atomic, "cluster") ? WF_REACH_CLUSTER : WF_REACH_DEVICE;
+}
+
 static void translate_access(wf_translator *self, LLVMValueRef access, wf_opcode code) {
   bool stores = code == WF_OP_STORE;
   LLVMValueRef value = stores ? LLVMGetOperand(access, 0) : access;
@@ -26,6 +36,7 @@ static void translate_access(wf_translator *self, LLVMValueRef access, wf_opcode
   if (fields->count)
     wf_build_access(&self->builder, code, flags, address,
                     LLVMStoreSizeOfType(self->layout, LLVMTypeOf(value)), fields->at, values, fields->count);
+  if (fields->count && flags & WF_STRONG) WF_LAST(self->builder.block->ops)->reach = reach_of(access);
 }
 
 static wf_opcode combining_opcode(LLVMValueRef atomic) {
@@ -68,6 +79,7 @@ static void translate_atomic(wf_translator *self, LLVMValueRef atomic) {
   op->args[WF_VALUE] = value;
   op->args[WF_MASK] = expected;
   op->variant = (uint16_t)combining_opcode(atomic);
+  op->reach = reach_of(atomic);
   op->number = LLVMStoreSizeOfType(self->layout, LLVMTypeOf(operand));
   op->flags |= keeps_ordering(atomic) ? ordering_flags(ordering) : WF_STRONG;
   wf_scalars *result = wf_define(self, atomic);
@@ -81,15 +93,11 @@ static void translate_atomic(wf_translator *self, LLVMValueRef atomic) {
     result->at[i] = wf_build(&self->builder, WF_OP_ARBITRARY, fields->at[i].bits);
 }
 
-static bool has_scope(LLVMValueRef fence, const char *name) {
-  return LLVMGetAtomicSyncScopeID(fence) ==
-         LLVMGetSyncScopeID(LLVMGetValueContext(fence), name, strlen(name));
-}
-
 static void translate_fence(wf_translator *self, LLVMValueRef fence) {
   if (LLVMIsAtomicSingleThread(fence)) return;
   wf_op *op = wf_build_effect(&self->builder, WF_OP_FENCE, 0);
   op->variant = WF_FENCE_MEMORY;
+  op->reach = reach_of(fence);
   op->number = has_scope(fence, "block") ? WF_FENCE_IN_BLOCK : WF_FENCE_BEYOND_BLOCK;
   if (LLVMGetOrdering(fence) == LLVMAtomicOrderingAcquire) op->flags |= WF_ACQUIRE;
 }

@@ -226,6 +226,14 @@ typedef enum wf_fence {
 // Who can learn, through a memory fence, of what came before it. One with WF_ACQUIRE alone publishes nothing.
 typedef enum wf_fence_scope { WF_FENCE_BEYOND_BLOCK, WF_FENCE_IN_BLOCK } wf_fence_scope;
 
+// The scope that a fence or a strong access names. LLVM gives every atomic the widest, which says nothing.
+typedef enum wf_memory_scope {
+  WF_REACH_DEVICE,
+  WF_REACH_SYSTEM,
+  WF_REACH_CLUSTER,
+  WF_REACH_BLOCK
+} wf_memory_scope;
+
 // How an asynchronous operation is waited for.
 typedef enum wf_queue {
   WF_QUEUE_NONE, // through its own mbarrier

@@ -54,6 +54,10 @@ typedef enum wf_rule {
   WF_RULE_COUNT,
 } wf_rule;
 
+static inline bool wf_is_misuse(wf_rule rule) {
+  return rule >= WF_RULE_DIVERGENT_BARRIER && rule <= WF_RULE_UNINITIALISED_READ;
+}
+
 // One side of a hazard.
 typedef struct wf_party {
   wf_place place;

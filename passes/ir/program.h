@@ -20,6 +20,8 @@ struct wf_op {
   uint8_t bits;          // of the result; zero for none
   bool is_thread_number; // it is the thread's linear index in its block, whatever the shape
   bool is_fixed;         // an argument that every launch in the file gives a value
+  bool bypasses_cache;   // a load with .cg
+  uint8_t reach;         // of wf_memory_scope
   uint16_t variant;      // see the opcode
   uint32_t flags;        // of wf_flag
   uint32_t id;           // dense, and never reused

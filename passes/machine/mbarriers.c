@@ -1,6 +1,6 @@
 // mbarriers. A copy counts as landed once it is issued, since only its waiters learn of it. A tensor copy has
 // no visible size, so its phase ends only when no thread can run: by then all its copies have been issued.
-#include "machine/machine.h"
+#include "machine/watcher.h"
 
 struct wf_mbarrier {
   int64_t count, pending;
@@ -37,6 +37,13 @@ static void check_new_waiters(wf_machine *m, const wf_phase *ending) {
   for (uint32_t thread = 0; seen && thread < m->width; ++thread)
     m->trace->nudges += seen[thread] && !precedes_arrivals(m, ending, thread, seen[thread]);
   m->trace->steps += m->width;
+}
+
+wf_tally wf_tally_mbarrier(const wf_machine *m, uint64_t address) {
+  const wf_mbarrier *bar = find(m, address);
+  if (!bar) return (wf_tally){0};
+  int64_t bytes = bar->phase->hidden_copies ? 0 : bar->phase->expected_bytes;
+  return (wf_tally){true, bar->phase->number, bar->count - bar->pending, bar->count, bytes};
 }
 
 static void next_phase(wf_machine *m, wf_mbarrier *bar) {
@@ -171,6 +178,11 @@ static void arrive_at(wf_machine *m, const wf_op *op, wf_threads run, uint64_t a
   record_use(m, op, run, states, first);
   for (uint32_t i = 0; i < run.count; ++i) {
     if (bar->phase != first && m->launch->stops_at_overrun) wf_end(m, WF_END_MISCOUNT, 0);
+    wf_watcher *watcher = m->launch->watcher;
+    if (watcher && wf_get_or(m, op->args[WF_COUNT], run.at[i], 1))
+      watcher->arrival(
+          watcher, m,
+          (wf_arrival){op, run.at[i], address & UINT32_MAX, bar->phase->number, (uint32_t)bar->count});
     states[i] = arrive(m, op, bar, run.at[i])->number;
   }
 }

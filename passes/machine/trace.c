@@ -26,6 +26,17 @@ int wf_compare_moments(wf_moment a, wf_moment b) {
   return WF_COMPARE(wf_index_in_block(a.op), wf_index_in_block(b.op));
 }
 
+const char *wf_thread_name(wf_arena *arena, const wf_launch *launch, uint32_t thread) {
+  uint32_t stride = wf_block_stride(launch), local = thread % stride;
+  const unsigned *shape = launch->block;
+  unsigned x = wf_coordinate(shape, local, 0), y = wf_coordinate(shape, local, 1),
+           z = wf_coordinate(shape, local, 2);
+  const char *name = shape[2] > 1   ? wf_format(arena, "thread (%u,%u,%u)", x, y, z)
+                     : shape[1] > 1 ? wf_format(arena, "thread (%u,%u)", x, y)
+                                    : wf_format(arena, "thread %u", x);
+  return wf_volume(launch->blocks) > 1 ? wf_format(arena, "%s of block %u", name, thread / stride) : name;
+}
+
 const wf_notes *wf_notes_of(const wf_trace *trace, unsigned log, uint32_t thread) {
   static const wf_notes NONE;
   return trace->logs[log] ? &trace->logs[log][thread] : &NONE;

@@ -164,6 +164,9 @@ typedef struct wf_trace {
   uint64_t steps;
 } wf_trace;
 
+// "thread 32", "thread (1,2)" or "thread 0 of block 1"
+const char *wf_thread_name(wf_arena *arena, const wf_launch *launch, uint32_t thread);
+
 const wf_notes *wf_notes_of(const wf_trace *trace, unsigned log, uint32_t thread);
 // The first note later than `time`, or the last one earlier; null if there is none.
 const wf_note *wf_note_after(const wf_notes *notes, uint32_t time);

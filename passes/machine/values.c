@@ -3,6 +3,7 @@
 
 #include "import/known_launches.h"
 #include "ir/compute.h"
+#include "machine/watcher.h"
 
 static uint64_t *lanes_to_write(wf_machine *m, const wf_op *op, wf_threads threads) {
   wf_register *reg = &m->registers[op->id];
@@ -214,6 +215,7 @@ static bool reads_sibling(const wf_op *phi, uint32_t edge) {
 }
 
 void wf_step_phis(wf_machine *m, const wf_block *block, const wf_block *from, wf_threads threads) {
+  if (m->launch->watcher) m->launch->watcher->edge(m->launch->watcher, m, from, block, threads);
   if (!block->phis.count) return;
   uint32_t edge = wf_predecessor_index(block, from), next = 0;
   wf_arena arena = {0};

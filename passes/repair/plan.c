@@ -314,6 +314,7 @@ static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_distrust *d
   }
   drop_useless(&self);
   hoist_arrivals(&self);
+  if (jobs & WF_JOB_FENCES && !plan->gave_up && !survey->failed) wf_mend_block_handovers(&self.planner);
   assert(!wf_verify_program(facts->program));
   if (plan->gave_up) {
     wf_discard_plan(plan);

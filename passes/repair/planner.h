@@ -91,6 +91,10 @@ const wf_op *wf_find_drain(const wf_planner *planner, const wf_block *divider);
 // safe.
 wf_ops wf_find_handover(wf_planner *planner, const wf_hazard *hazard);
 
+// fences.c
+// Adds to the plan's repairs, and to what it leaves.
+void wf_mend_block_handovers(wf_planner *planner);
+
 // These return null if there is no safe place.
 // barriers.c
 wf_repair *wf_place_barrier(wf_planner *planner, const wf_hazard *hazard, const wf_hazards *others);

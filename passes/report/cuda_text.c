@@ -92,8 +92,8 @@ const char *wf_cuda_statement(wf_arena *arena, const wf_op *op, bool splits) {
   case WF_OP_WAIT: return wait_text(arena, op);
   case WF_OP_MBARRIER_TEST: return mbarrier_wait_text(arena, op);
   case WF_OP_FENCE:
-    return op->variant == WF_FENCE_MEMORY ? "__threadfence();"
-                                          : asm_text(arena, wf_spell_repair_op(arena, op));
+    if (op->variant != WF_FENCE_MEMORY) return asm_text(arena, wf_spell_repair_op(arena, op));
+    return op->reach == WF_REACH_SYSTEM ? "__threadfence_system();" : "__threadfence();";
   case WF_OP_CLUSTER_ARRIVE:
   case WF_OP_CLUSTER_WAIT: return asm_text(arena, wf_spell_repair_op(arena, op));
   default: return NULL;

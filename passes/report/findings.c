@@ -85,7 +85,9 @@ static bool is_certain_collision(const writer *self, const wf_hazard *hazard) {
 }
 
 static const char *why_left(wf_arena *arena, const wf_hazard *hazard, bool certain) {
-  if (hazard->scope == WF_SCOPE_GRID) return "no barrier orders two blocks";
+  if (hazard->handover == WF_HANDOVER_SIGNAL_SCOPE || hazard->handover == WF_HANDOVER_WAIT_SCOPE)
+    return "give the flag's accesses the device's scope";
+  if (hazard->scope == WF_SCOPE_GRID && !hazard->handover) return "no barrier orders two blocks";
   if (hazard->traits & WF_TRAIT_SELF)
     return certain ? "no barrier can mend that"
                    : "whether they do depends on the data or the launch, so this store is unchecked";

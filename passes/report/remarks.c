@@ -84,15 +84,15 @@ static bool is_same_place(const wf_place *a, const wf_place *b) {
 
 static void note_accesses(wf_arena *arena, const wf_finding *finding) {
   const wf_place *second = &finding->second.place, *first = &finding->first.place;
-  bool has_two = first->line && !is_same_place(first, second);
-  note_calls(arena, second, wf_users_place(second), has_two ? "the later access is" : "it is");
+  bool has_two = first->line && !is_same_place(first, second), is_race = !wf_is_misuse(finding->rule);
+  const char *other = is_race ? "the earlier access" : "the other operation";
+  note_calls(arena, second, wf_users_place(second), has_two && is_race ? "the later access is" : "it is");
   note_callers(arena, wf_users_place(second));
   if (!has_two) return;
   const wf_place *users = wf_users_place(first);
   const char *who = finding->first.thread ? wf_format(arena, ", by %s,", finding->first.thread) : "";
-  note(arena, users,
-       wf_format(arena, "the earlier access%s is %s", who, users == first ? "here" : "in this call"));
-  note_calls(arena, first, users, "the earlier access is");
+  note(arena, users, wf_format(arena, "%s%s is %s", other, who, users == first ? "here" : "in this call"));
+  note_calls(arena, first, users, wf_format(arena, "%s is", other));
   if (!is_same_place(users->caller, wf_users_place(second)->caller)) note_callers(arena, users);
 }
 

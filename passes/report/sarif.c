@@ -155,7 +155,9 @@ static void write_result(wf_json *json, const wf_report *report, const wf_outcom
   write_location(json, report, outcome, finding);
 
   wf_json_array(json, "relatedLocations");
-  write_related_location(json, report, 1, &finding->first.place, "earlier access", finding->first.thread);
+  write_related_location(json, report, 1, &finding->first.place,
+                         wf_is_misuse(finding->rule) ? "other operation" : "earlier access",
+                         finding->first.thread);
   if (finding->repair)
     write_related_location(json, report, 2, &finding->repair_place, "inserted", finding->repair);
   wf_json_end(json, 1);

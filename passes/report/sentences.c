@@ -5,17 +5,6 @@
 
 #include <inttypes.h>
 
-static const char *thread_name(wf_arena *arena, const wf_launch *launch, uint32_t thread) {
-  uint32_t stride = wf_block_stride(launch), local = thread % stride;
-  const unsigned *shape = launch->block;
-  unsigned x = wf_coordinate(shape, local, 0), y = wf_coordinate(shape, local, 1),
-           z = wf_coordinate(shape, local, 2);
-  const char *name = shape[2] > 1   ? wf_format(arena, "thread (%u,%u,%u)", x, y, z)
-                     : shape[1] > 1 ? wf_format(arena, "thread (%u,%u)", x, y)
-                                    : wf_format(arena, "thread %u", x);
-  return wf_volume(launch->blocks) > 1 ? wf_format(arena, "%s of block %u", name, thread / stride) : name;
-}
-
 static const char *memory_name(wf_arena *arena, const wf_hazard *hazard) {
   const wf_object *object = hazard->second.object;
   int64_t offset = object == hazard->first.object ? WF_MAX(hazard->first.offset, hazard->second.offset)
@@ -44,8 +33,7 @@ const char *wf_describe_unawaited(wf_arena *arena, const wf_unawaited *unawaited
   return wf_format(arena, "the mbarrier %s, here for parity %u", name, unawaited->phase % 2);
 }
 
-// The earlier access, at the user's line unless the later one is on it too.
-static const char *position(wf_arena *arena, const wf_finding *finding) {
+const char *wf_position_of_first(wf_arena *arena, const wf_finding *finding) {
   const wf_place *place = wf_users_place(&finding->first.place);
   if (place->location == wf_users_place(&finding->second.place)->location) place = &finding->first.place;
   if (!place->line) return "in another statement";
@@ -105,10 +93,25 @@ static wf_rule rule_of(const wf_hazard *hazard) {
                                  : WF_RULE_READ_AFTER_WRITE;
 }
 
+static const char *handover_sentence(wf_arena *arena, const wf_hazard *hazard, const wf_finding *finding) {
+  static const char *const LACKS[] = {
+      [WF_HANDOVER_GATHER] = "one thread signals before the others may have written",
+      [WF_HANDOVER_RELEASE] = "no fence comes before the signal",
+      [WF_HANDOVER_SIGNAL_SCOPE] = "the signal's scope leaves out the reader",
+      [WF_HANDOVER_WAIT_SCOPE] = "the wait's scope leaves out the writer",
+      [WF_HANDOVER_COHERENCE] = "ld.global.nc need not see that",
+      [WF_HANDOVER_ACQUIRE] = "no fence follows the wait",
+      [WF_HANDOVER_SPREAD] = "some readers do not wait for the thread that gets the signal"};
+  return wf_format(arena, "a block reads '%s' here, which another writes %s and then hands over, but %s",
+                   hazard->second.object->name, wf_position_of_first(arena, finding),
+                   LACKS[hazard->handover]);
+}
+
 static const char *sentence(wf_arena *arena, const wf_hazard *hazard, const wf_finding *finding) {
   const char *memory = memory_name(arena, hazard), *first = finding->first.thread,
              *second = finding->second.thread;
   uint32_t stride = wf_block_stride(hazard->launch);
+  if (hazard->handover) return handover_sentence(arena, hazard, finding);
   if (!hazard->first.op)
     return wf_format(arena, "%s accesses %s of block %u here before that block may have started", second,
                      memory, hazard->first.thread / stride);
@@ -119,7 +122,7 @@ static const char *sentence(wf_arena *arena, const wf_hazard *hazard, const wf_f
     return wf_format(arena, "%s and %s %s different values to %s here", first, second,
                      hazard->traits & WF_TRAIT_POSSIBLE ? "may store" : "store", memory);
   return wf_format(arena, "%s %s %s here %s%s", second, action(hazard), memory,
-                   circumstance(arena, hazard, first, position(arena, finding)),
+                   circumstance(arena, hazard, first, wf_position_of_first(arena, finding)),
                    hazard->traits & WF_TRAIT_POSSIBLE ? ", for some loaded index" : "");
 }
 
@@ -129,9 +132,9 @@ wf_finding wf_describe_hazard(wf_arena *arena, const wf_program *program, const 
   wf_finding finding = {.rule = rule_of(hazard),
                         .variable = wf_format(arena, "%s", hazard->second.object->name),
                         .first = {wf_place_of_op(arena, program, first),
-                                  thread_name(arena, hazard->launch, hazard->first.thread)},
+                                  wf_thread_name(arena, hazard->launch, hazard->first.thread)},
                         .second = {wf_place_of_op(arena, program, second),
-                                   thread_name(arena, hazard->launch, hazard->second.thread)}};
+                                   wf_thread_name(arena, hazard->launch, hazard->second.thread)}};
   memcpy(finding.block, hazard->launch->block, sizeof finding.block);
   finding.message = sentence(arena, hazard, &finding);
   return finding;

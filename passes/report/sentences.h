@@ -10,5 +10,7 @@ wf_finding wf_describe_hazard(wf_arena *arena, const wf_program *program, const 
 
 // "the mbarrier 'full[1]', here for parity 0"
 const char *wf_describe_unawaited(wf_arena *arena, const wf_unawaited *unawaited);
+// "at file.cu:12": the earlier access, at the user's line unless the later one is on it too.
+const char *wf_position_of_first(wf_arena *arena, const wf_finding *finding);
 
 #endif

@@ -18,6 +18,8 @@ static names barrier_names(const wf_op *op) {
 }
 
 static names fence_names(const wf_op *op) {
+  if (op->variant == WF_FENCE_MEMORY)
+    return (names){NULL, op->reach == WF_REACH_SYSTEM ? "fence.acq_rel.sys" : "fence.acq_rel.gpu"};
   if (op->variant == WF_FENCE_BEFORE_SYNC)
     return (names){"tcgen05.fence.before.thread.sync", "tcgen05.fence::before_thread_sync"};
   if (op->variant == WF_FENCE_AFTER_SYNC)
@@ -203,6 +205,12 @@ static void build_barrier_per_group(const emitter *self, const wf_op *op, LLVMVa
   }
 }
 
+static void build_memory_fence(const emitter *self, const wf_op *op) {
+  const char *name = op->reach == WF_REACH_SYSTEM ? "" : "device";
+  unsigned scope = LLVMGetSyncScopeID(LLVMGetModuleContext(self->module), name, strlen(name));
+  LLVMBuildFenceSyncScope(self->builder, LLVMAtomicOrderingAcquireRelease, scope, "");
+}
+
 void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction) {
   LLVMContextRef context = LLVMGetValueContext(instruction);
   LLVMModuleRef module = LLVMGetGlobalParent(wf_function_of(instruction));
@@ -214,6 +222,8 @@ void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instructi
     build_loop(&self, op, instruction);
   else if (op->code == WF_OP_BARRIER && !wf_is_constant(op->args[WF_ADDRESS]))
     build_barrier_per_group(&self, op, instruction);
+  else if (op->code == WF_OP_FENCE && op->variant == WF_FENCE_MEMORY)
+    build_memory_fence(&self, op);
   else
     build_call(&self, op);
   LLVMDisposeBuilder(self.builder);

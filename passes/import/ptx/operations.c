@@ -245,12 +245,24 @@ wf_op *wf_build_operation(wf_builder *builder, wf_instruction *instruction, cons
   return op;
 }
 
+// In `ld.shared::cta` the word is no scope, but then the memory is no other block's either.
+static void note_scope(const wf_instruction *instruction, wf_op *op) {
+  if (op->code != WF_OP_FENCE && !wf_is_plain_access(op->code)) return;
+  op->bypasses_cache = op->code == WF_OP_LOAD && wf_has_word(instruction, "cg");
+  if (wf_has_word(instruction, "cta")) op->reach = WF_REACH_BLOCK;
+  if (wf_has_word(instruction, "cluster")) op->reach = WF_REACH_CLUSTER;
+  if (wf_has_word(instruction, "sys")) op->reach = WF_REACH_SYSTEM;
+}
+
 bool wf_lower_operation(wf_builder *builder, wf_instruction *instruction, const wf_operation *row) {
   wf_op *roles[WF_ROLES] = {0};
   const char *letters =
       instruction->is_intrinsic && row->intrinsic_roles ? row->intrinsic_roles : row->ptx_roles;
   if (!sort_operands(builder, instruction, letters, roles)) return false;
-  if (row->lower) return row->lower(builder, instruction, row, roles);
-  wf_build_operation(builder, instruction, row, roles);
+  uint32_t first = builder->block->ops.count;
+  if (row->lower && !row->lower(builder, instruction, row, roles)) return false;
+  if (!row->lower) wf_build_operation(builder, instruction, row, roles);
+  for (uint32_t i = first; i < builder->block->ops.count; ++i)
+    note_scope(instruction, builder->block->ops.at[i]);
   return true;
 }
