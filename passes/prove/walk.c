@@ -9,6 +9,8 @@
 // compared with the whole loop, as if from any iteration.
 #include "prove/guesses.h"
 
+#include <assert.h>
+
 enum {
   MAX_STEPS = 16 << 20,
   MAX_UNROLLED = 72,
@@ -61,6 +63,7 @@ static void deliver(walker *self, frame *here, wf_path *path, const wf_block *to
 static void run_block(walker *self, frame *here, wf_path *path, const wf_block *block) {
   wf_prover *prover = self->prover;
   const bool *needed = prover->relevance.needed;
+  assert(path->phis || !block->phis.count);
   for (uint32_t i = 0; i < block->phis.count; ++i) prover->values[block->phis.at[i]->id] = path->phis[i];
   prover->domain.steps += block->ops.count;
   WF_EACH (op, block->ops) {

@@ -103,17 +103,32 @@ static const char *why_left(wf_arena *arena, const wf_hazard *hazard, bool certa
              : "no place for a wait is proven safe";
 }
 
+// A call or a loop that is not understood may hold a barrier, or the wait for a flag.
+static bool may_be_ordered_unseen(const writer *self, const wf_hazard *hazard) {
+  if (hazard->traits & WF_TRAIT_SELF || hazard->lack != WF_LACK_EDGE || hazard->scope == WF_SCOPE_GRID)
+    return false;
+  WF_EACH (op, self->program->ops) {
+    if (!((*op)->flags & WF_MAY_SYNCHRONISE)) continue;
+    if ((*op)->order < hazard->from->order || (*op)->order < hazard->until->order) return true;
+    if (hazard->carrier && wf_loop_contains(hazard->carrier, (*op)->block)) return true;
+  }
+  return false;
+}
+
 static void add_hazard(writer *self, const wf_hazard *hazard, const wf_repair *repair) {
   bool self_collision = hazard->traits & WF_TRAIT_SELF;
   bool certain =
       self_collision ? is_certain_collision(self, hazard) : repair || !(hazard->traits & WF_TRAIT_POSSIBLE);
   certain &= repair || !(hazard->traits & WF_TRAIT_GUESSED);
+  const bool may_be_ordered = !repair && may_be_ordered_unseen(self, hazard);
+  certain &= !may_be_ordered;
   wf_status status = certain ? WF_STATUS_UNSAFE : WF_STATUS_INCOMPLETE;
   if (!is_news(self, hazard, status, repair)) return;
   wf_finding finding = wf_describe_hazard(self->arena, self->program, hazard);
   finding.status = status;
   const char *ending = repair ? wf_format(self->arena, "it needs %s", spell(self->arena, repair))
                               : why_left(self->arena, hazard, certain);
+  if (may_be_ordered) ending = "what is not understood before them may order the two";
   finding.message = wf_format(self->arena, "%s%s; %s%s", certain ? "" : "incomplete: ", finding.message,
                               ending, guess_of(self->arena, hazard));
   if (repair)
