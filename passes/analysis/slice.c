@@ -1,5 +1,7 @@
 #include "analysis/slice.h"
 
+#include "support/math.h"
+
 enum { MAX_POLL_DISTANCE = 10, MAX_GUESS_DISTANCE = 3 };
 
 static bool leaves_loop(const wf_block *block) {
@@ -279,8 +281,24 @@ static bool always_runs(const wf_slice *slice, const wf_op *op) {
          op->code == WF_OP_TENSOR_RELINQUISH || op->code == WF_OP_EXIT;
 }
 
-// In the grid's slice only addresses that are no data count.
-static bool counts_between_blocks(const wf_slice *slice, const wf_op *op) {
+// The order of the first operation that may have learnt something from another block.
+static uint32_t first_wait(const wf_slice *slice) {
+  uint32_t first = UINT32_MAX;
+  WF_EACH (entry, slice->facts->program->ops) {
+    const wf_op *op = *entry;
+    bool reads_flag = wf_read_pointer(op) && (op->flags & (WF_STRONG | WF_VOLATILE) || op->bypasses_cache);
+    if (!reads_flag && !wf_handshake_of(&slice->handshakes, op)) continue;
+    if (reads_flag && wf_may_point_into(slice->facts, wf_read_pointer(op), WF_SPACE_SHARED)) continue;
+    first = WF_MIN(first, op->order);
+    for (const wf_loop *loop = op->block->loop; loop; loop = loop->parent)
+      first = WF_MIN(first, loop->header->ops.at[0]->order);
+  }
+  return first;
+}
+
+// In the grid's slice only addresses that are no data count, and no accesses that a flag may order.
+static bool counts_between_blocks(const wf_slice *slice, const wf_op *op, uint32_t end) {
+  if (op->order >= end) return false;
   unsigned depends =
       wf_depends(slice->facts, op->args[WF_ADDRESS]) | wf_depends(slice->facts, op->args[WF_SOURCE]);
   return wf_is_plain_access(op->code) && !((depends | wf_control_of(slice->facts, op)) & WF_ON_DATA);
@@ -324,9 +342,10 @@ static wf_slice *take_slice(wf_arena *arena, const wf_facts *facts, bool whole) 
   find_checked_objects(slice, whole);
   WF_EACH (op, program->ops) note_features(slice, *op);
   WF_EACH (loop, program->loops) slice->orders_global |= slice->loops[(*loop)->id].spins_on_global;
+  const uint32_t end = !whole && slice->orders_global ? first_wait(slice) : UINT32_MAX;
   closure self = {.slice = slice};
   WF_EACH (op, program->ops) {
-    bool checked = is_checked(slice, *op) && (whole || counts_between_blocks(slice, *op)),
+    bool checked = is_checked(slice, *op) && (whole || counts_between_blocks(slice, *op, end)),
          runs = whole && always_runs(slice, *op);
     slice->checks_anything |= checked;
     if (checked) slice->parts[(*op)->id] |= WF_PART_CHECKED;

@@ -126,10 +126,9 @@ static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependen
   }
 }
 
-// Blocks that order their accesses through flags or fences are left to their author.
 static void compare_blocks(wf_survey *survey, const wf_launch *main) {
   unsigned axis = wf_grid_axis(survey->slice->facts->program);
-  if (axis == 3 || wf_known_grid(main, axis) == 1 || main->clustered || survey->slice->orders_global) return;
+  if (axis == 3 || wf_known_grid(main, axis) == 1 || main->clustered) return;
   wf_launch pair = wf_with_small_block(survey, with_style(*main, WF_STYLE_GENERIC, 0));
   pair.blocks[axis] = 2;
   wf_slice *whole = survey->slice;

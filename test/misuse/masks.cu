@@ -25,6 +25,11 @@ LAUNCHED(partial_warp, 1, 48, any) {
   if (T % 32 == 0) out[T / 32] = sum;
 }
 
+// CHECK: [[@LINE+1]]:{{.*}}warning: warpfence: thread 1 gives this vote the mask 0x00000003 and thread 0 gives it 0x00000001
+LAUNCHED(masks_differ, 1, 32, any) { out[T] = __ballot_sync((2U << T) - 1, in[T]); }
+
+LAUNCHED(one_mask_per_half, 1, 32, any) { out[T] = __ballot_sync(0xffffU << (T & 16), in[T]); }
+
 LAUNCHED(absent_lanes_unused, 1, 16, any) {
   int sum = in[T];
   for (int by = 8; by; by /= 2) sum += __shfl_down_sync(~0U, sum, by);

@@ -25,6 +25,24 @@ static bool is_settled(const wf_audit *self, const wf_machine *m, const wf_op *o
   return op->args[WF_MASK] && self->certainty->knows_block && wf_is_sure(self, m, doubt);
 }
 
+// Lanes meet only if they give one mask.
+static void compare_masks(wf_audit *self, const wf_machine *m, const wf_op *op, wf_threads threads,
+                          const char *condition) {
+  for (uint32_t first = 0, i = 0; i < threads.count; ++i) {
+    uint32_t thread = threads.at[i], mask = mask_of(m, op, thread);
+    if (threads.at[first] / WF_WARP_SIZE != thread / WF_WARP_SIZE) first = i;
+    for (uint32_t k = first; k < i; ++k) {
+      uint32_t other = mask_of(m, op, threads.at[k]);
+      if (other == mask || !(other & mask)) continue;
+      wf_misuse misuse = {.rule = WF_RULE_WARP_MASK, .op = op, .thread = wf_audited_thread(self, thread)};
+      wf_add_misuse(self, misuse, "%s%s gives this %s the mask 0x%08x and %s gives it 0x%08x, which overlap",
+                    condition, misuse.thread, kind_of(op), mask, wf_audited_thread(self, threads.at[k]),
+                    other);
+      return;
+    }
+  }
+}
+
 void wf_check_mask(wf_audit *self, const wf_machine *m, const wf_op *op, wf_threads threads) {
   const char *condition = NULL;
   if (!is_settled(self, m, op, &condition)) return;
@@ -36,6 +54,7 @@ void wf_check_mask(wf_audit *self, const wf_machine *m, const wf_op *op, wf_thre
                   misuse.thread, kind_of(op), mask);
     return;
   }
+  if (m->registers[op->args[WF_MASK]->id].varies) compare_masks(self, m, op, threads, condition);
 }
 
 // Lanes may meet from two instructions of one kind, but not from a block barrier, which waits for whole
