@@ -20,10 +20,12 @@ static wf_side side_of(wf_touch touch, uint32_t thread) {
                    thread,    writes(event)};
 }
 
-// The relay counts if it follows the first access in the same iteration.
+// The relay counts if it follows the first access in the same iteration. At a barrier of the whole block no
+// thread stands in for another: it may be that a whole warp has left.
 static const wf_op *relay_of(const wf_trace *trace, const wf_gap *gap) {
   if (!gap->relay) return NULL;
   wf_moment from = trace->moments.at[gap->from], relay = trace->moments.at[gap->relay];
+  if (relay.op->code == WF_OP_BARRIER && !relay.op->args[WF_COUNT]) return NULL;
   int order = 0;
   bool follows =
       !wf_carrying_loop(from.iteration, relay.iteration, &order) && from.op->order < relay.op->order;

@@ -25,8 +25,18 @@ static bool are_only_stores_open(const wf_proof *proof) {
   return proof->open.count && !proof->obstacle;
 }
 
+static bool has_certain_axes(const wf_program *program) {
+  return program->annotations.block[0] || wf_max_threads(program) == 1 ||
+         (wf_reads_special(program, WF_THREAD_X) && wf_reads_special(program, WF_THREAD_Y) &&
+          wf_reads_special(program, WF_THREAD_Z));
+}
+
 wf_proof wf_prove(wf_arena *arena, const wf_facts *facts, const wf_claim *claim) {
   uint32_t threads = claim->block[0] ? wf_volume(claim->block) : wf_max_threads(facts->program);
+  // Along an axis that is never read, threads repeat each other's accesses, which an overlap would turn into
+  // a race.
+  if (claim->pool_offsets && !has_certain_axes(facts->program))
+    return (wf_proof){.obstacle = "the block may have an axis that is never read"};
   bool follows_values = false;
   for (uint64_t steps = 0;;) {
     wf_arena scratch = {0};

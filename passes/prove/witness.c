@@ -13,6 +13,7 @@ enum {
   MAX_DEPTH = 40,
   MAX_RESTARTS = 24,
   MAX_SWEEPS = 3,
+  ROOMY_INPUT = 256,
   MAX_CONDITIONS = 24
 };
 
@@ -41,8 +42,8 @@ static bool is_input(const search *self, const wf_unknown *unknown) {
 }
 
 static int64_t clamped(const search *self, const wf_unknown *unknown, int64_t value) {
-  bool is_argument = unknown->op && unknown->op->code == WF_OP_ARGUMENT;
-  if (is_argument && value > 0 && self->prover->claim->wants_powers_of_two)
+  bool is_size = unknown->op && unknown->op->code == WF_OP_ARGUMENT;
+  if (is_size && value > 0 && self->prover->claim->wants_powers_of_two)
     value = 1LL << (63 - __builtin_clzll((uint64_t)value));
   return WF_MIN(WF_MAX(value, WF_MAX(unknown->range.low, 0)), WF_MIN(unknown->range.high, LARGEST_INPUT));
 }
@@ -172,6 +173,7 @@ static bool find_partner(search *self, unsigned side, bool across_warps) {
   const wf_access *access = self->sides[side];
   double target = offset_of(self, !side);
   WF_EACH_MEMBER (t, &access->context.threads) {
+    if (self->evaluations > MAX_EVALUATIONS) return false;
     if (!can_race(self, self->threads[!side], t, across_warps)) continue;
     self->threads[side] = t;
     double offset = offset_of(self, side);
@@ -204,6 +206,25 @@ static void restart(search *self, unsigned attempt) {
   }
 }
 
+static bool is_argument(const search *self, const variable *at) {
+  return is_input(self, at->unknown) && at->unknown->op->code == WF_OP_ARGUMENT;
+}
+
+// A pitch of 1 makes all rows meet, and no run is believed in which they do. So where there are several
+// arguments, each in turn is first tried with room to spare.
+static bool find_with_room(search *self, bool across_warps) {
+  restart(self, 0);
+  unsigned arguments = 0;
+  for (uint32_t i = 0; i < self->count; ++i) arguments += is_argument(self, &self->variables[i]);
+  for (uint32_t i = 0; arguments > 1 && i < self->count; ++i)
+    for (unsigned side = 0; side < 2 && is_argument(self, &self->variables[i]); ++side) {
+      restart(self, 0);
+      self->variables[i].value = clamped(self, self->variables[i].unknown, ROOMY_INPUT);
+      if (path_cost(self) == 0 && find_partner(self, side, across_warps)) return true;
+    }
+  return false;
+}
+
 static const wf_witness *record(const search *self) {
   wf_arena *arena = self->prover->results;
   wf_witness *witness = WF_NEW(arena, wf_witness);
@@ -221,7 +242,9 @@ const wf_witness *wf_find_witness(wf_prover *prover, const wf_suspect *suspect, 
   search self = {.prover = prover, .sides = {suspect->first, suspect->second}, .suspect = suspect};
   // The side with fewer unknowns is the cheaper one to go through.
   const unsigned scanned = suspect->second->offset->sum.count < suspect->first->offset->sum.count;
-  bool found = false;
+  bool found = find_with_room(&self, across_warps);
+  prover->domain.steps += self.evaluations;
+  self.evaluations = 0;
   for (unsigned attempt = 0; attempt < MAX_RESTARTS && !found && self.evaluations < MAX_EVALUATIONS;
        ++attempt) {
     restart(&self, attempt);
