@@ -184,11 +184,10 @@ static const wf_op *final_test_of(const search *self) {
   WF_EACH (entry, self->program->ops) {
     const wf_op *op = *entry;
     if (op->id >= self->facts->count || !wf_is_comparison(op->code)) continue;
+    bool is_equality = op->code == WF_OP_EQ || op->code == WF_OP_NE;
     for (unsigned i = 0; i < 2; ++i) {
       if (!(taint_of(self, op->args[i]) & VALUE) || taint_of(self, op->args[!i])) continue;
-      if (op->code == WF_OP_EQ || op->code == WF_OP_NE ||
-          wf_depends(self->facts, op->args[!i]) == WF_ON_BLOCK)
-        return op;
+      if (is_equality || !(wf_depends(self->facts, op->args[!i]) & WF_ON_THREAD)) return op;
     }
   }
   return NULL;
@@ -314,8 +313,8 @@ static bool read_ticket(search *self, protocol *p) {
   const wf_op *test = final_test_of(self);
   if (!test) return false;
   WF_PUSH(&self->scratch, p->signals, self->program->ops.at[p->wait->id]);
-  bool is_for_first = wf_is_constant(test->args[1]) && !test->args[1]->number && test->args[0] == p->wait &&
-                      p->wait->variant != WF_OP_OPAQUE;
+  bool is_for_first = (test->code == WF_OP_EQ || test->code == WF_OP_NE) && wf_is_constant(test->args[1]) &&
+                      !test->args[1]->number && test->args[0] == p->wait && p->wait->variant != WF_OP_OPAQUE;
   if (!is_for_first) return true;
   if (wf_terminator(test->block)->args[WF_VALUE] != test) return false;
   p->not_first = test->block->successors.at[test->code != WF_OP_EQ];
@@ -353,7 +352,9 @@ static bool *find_used(search *self) {
   return used;
 }
 
-static bool may_have_two_blocks(const wf_program *program) {
+// A block that never asks for its index may draw a number instead.
+static bool may_have_two_blocks(const search *self) {
+  const wf_program *program = self->program;
   bool has_single = false, has_several = false;
   WF_EACH (launch, program->annotations.launches) {
     const unsigned *grid = launch->grid;
@@ -362,6 +363,7 @@ static bool may_have_two_blocks(const wf_program *program) {
   bool asks = false;
   for (wf_special special = WF_BLOCK_X; special <= WF_GRID_SIZE_Z; ++special)
     asks |= wf_reads_special(program, special);
+  WF_EACH (op, program->ops) asks |= counts(*op) && is_global(self, (*op)->args[WF_ADDRESS]);
   return has_several || (asks && !has_single);
 }
 
@@ -370,7 +372,7 @@ wf_block_handovers wf_find_block_handovers(wf_arena *arena, const wf_facts *fact
   search self = {.arena = arena, .facts = facts, .program = program};
   bool has_fresh_read = false;
   WF_EACH (op, program->ops) has_fresh_read |= wf_reads_afresh(*op) && is_global(&self, wf_read_pointer(*op));
-  if (!has_fresh_read || !may_have_two_blocks(program)) return self.found;
+  if (!has_fresh_read || !may_have_two_blocks(&self)) return self.found;
   self.axes = program->registers_read >> WF_BLOCK_X & 7;
   self.taint = wf_alloc(&self.scratch, facts->count);
   self.tainted_objects = wf_alloc(&self.scratch, program->objects.count);

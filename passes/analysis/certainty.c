@@ -96,8 +96,11 @@ static wf_doubt doubt_of_load(const wf_certainty *self, const wf_op *op, wf_doub
   const wf_objects *all = &self->facts->program->objects;
   const wf_object_set *objects = wf_pointees(self->facts, op->args[WF_ADDRESS]);
   const wf_object *first = wf_set_next(objects, all, 0);
-  bool is_input = first && first->space == WF_SPACE_GLOBAL && !wf_set_has(&self->written, first) &&
-                  !wf_set_next(objects, all, first->id + 1);
+  bool is_alone = first && !wf_set_next(objects, all, first->id + 1);
+  bool is_input = is_alone && first->space == WF_SPACE_GLOBAL && !wf_set_has(&self->written, first);
+  // What else a thread finds in shared memory may depend on a race, but a flag is read until it is set.
+  if (is_alone && first->space == WF_SPACE_SHARED && wf_has_part(self->slice, op, WF_PART_POLLS))
+    return wf_both_doubts(address, self->contents[first->id]);
   bool is_plain = !(op->flags & (WF_VOLATILE | WF_STRONG | WF_POINTER));
   if (is_input && is_plain && !(address.kinds & ~WF_DOUBT_TRIPS))
     return (wf_doubt){address.kinds | WF_DOUBT_DATUM, wf_mix2(first->id, op->bits) | 1};
@@ -179,10 +182,10 @@ static void visit_op(analysis *self, const wf_op *op) {
 
   const wf_op *target = op->code == WF_OP_UNKNOWN ? op->args[WF_ADDRESS] : wf_written_pointer(op);
   bool leaves_it_to_parts = op->flags & WF_WHOLE;
-  if (leaves_it_to_parts || !wf_may_point_into(result->facts, target, WF_SPACE_PRIVATE)) return;
+  if (leaves_it_to_parts || !target) return;
   wf_doubt stored = wf_both_doubts(moved(operands), wf_doubt_of_running(result, op));
   if (op->code == WF_OP_COPY) stored = wf_both_doubts(stored, doubt_of_contents(result, op->args[WF_SOURCE]));
-  bool is_modelled = op->code == WF_OP_STORE || op->code == WF_OP_FILL || op->code == WF_OP_COPY;
+  bool is_modelled = op->code >= WF_OP_STORE && op->code <= WF_OP_FILL;
   // It may be read after its loop.
   if (!is_modelled || stored.kinds & WF_DOUBT_OF_LOOPS) stored = ANY;
   WF_EACH_OBJECT (object, wf_pointees(result->facts, target), &result->facts->program->objects)
@@ -229,11 +232,13 @@ static void settle(wf_certainty *result) {
   }
 }
 
-wf_certainty *wf_analyse_certainty(wf_arena *arena, const wf_facts *facts, const wf_known_launch *launch,
+wf_certainty *wf_analyse_certainty(wf_arena *arena, const wf_slice *slice, const wf_known_launch *launch,
                                    bool knows_block) {
+  const wf_facts *facts = slice->facts;
   const wf_program *program = facts->program;
   wf_certainty *self = WF_NEW(arena, wf_certainty);
-  *self = (wf_certainty){.facts = facts,
+  *self = (wf_certainty){.slice = slice,
+                         .facts = facts,
                          .launch = launch,
                          .knows_block = knows_block,
                          .values = WF_NEW_ARRAY(arena, wf_doubt, facts->count),

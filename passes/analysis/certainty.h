@@ -3,7 +3,7 @@
 #ifndef WF_ANALYSIS_CERTAINTY_H
 #define WF_ANALYSIS_CERTAINTY_H
 
-#include "analysis/points_to.h"
+#include "analysis/slice.h"
 
 typedef enum wf_doubt_kind {
   WF_DOUBT_TRIPS = 1 << 0,  // exact, in an iteration that may never come
@@ -22,6 +22,7 @@ typedef struct wf_doubt {
 } wf_doubt;
 
 typedef struct wf_certainty {
+  const wf_slice *slice;
   const wf_facts *facts;
   const wf_known_launch *launch; // or null
   bool knows_block;
@@ -29,11 +30,11 @@ typedef struct wf_certainty {
   wf_doubt *control;  // by block index
   wf_doubt *joins;    // by block index: of the branches whose paths meet there
   wf_doubt *exits;    // by loop id
-  wf_doubt *contents; // by object id, for stack objects
+  wf_doubt *contents; // by object id, for stack and shared objects
   wf_object_set written;
 } wf_certainty;
 
-wf_certainty *wf_analyse_certainty(wf_arena *arena, const wf_facts *facts, const wf_known_launch *launch,
+wf_certainty *wf_analyse_certainty(wf_arena *arena, const wf_slice *slice, const wf_known_launch *launch,
                                    bool knows_block);
 // For a loop that a run has cut short.
 void wf_doubt_loop(wf_certainty *self, const wf_loop *loop);

@@ -1,4 +1,4 @@
-// Lets a check look over the machine's shoulder. It may end the run, and changes nothing else.
+// Lets a check look over the machine's shoulder. It may end the run or wake its groups, and changes no value.
 #ifndef WF_MACHINE_WATCHER_H
 #define WF_MACHINE_WATCHER_H
 

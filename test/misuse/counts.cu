@@ -70,6 +70,21 @@ LAUNCHED(second_producer, 1, 64, any) {
   else mbarrier_arrive(&done);
 }
 
+WRAPPER void await_flag(bool meets_first) {
+  __shared__ volatile int flag;
+  if (T == 0) flag = 0;
+  __syncthreads();
+  if (T < 32)
+    while (!flag) {}
+  if (meets_first) __syncthreads();
+  if (T == 32) flag = 1;
+}
+
+// CHECK: [[@LINE+1]]:{{.*}}warning: warpfence: thread 0 waits here for ever for a flag that no thread gets to set, while thread 32 waits {{.*}} 'flag_behind_barrier'
+LAUNCHED(flag_behind_barrier, 1, 64, 1) { await_flag(n); }
+LAUNCHED(flag_in_time, 1, 64, 0) { await_flag(n); }
+LAUNCHED(flag_may_be_in_time, 1, 64, any) { await_flag(n); }
+
 WRAPPER void ring(int sent, int received) {
   __shared__ Mbarrier full, empty;
   if (T == 0) mbarrier_init(&full, 32), mbarrier_init(&empty, 32);

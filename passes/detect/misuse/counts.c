@@ -114,9 +114,21 @@ typedef struct waiter {
   wf_tally tally;
 } waiter;
 
+// The load that a loop repeats until a flag in shared memory is set, or null.
+static const wf_op *flag_read_of(const wf_machine *m, const wf_loop *loop) {
+  if (!loop || !m->slice->loops[loop->id].spins || m->slice->loops[loop->id].spins_on_global) return NULL;
+  for (uint32_t i = loop->header->index; i <= loop->last->index; ++i)
+    WF_EACH (op, m->program->blocks.at[i]->ops)
+      if ((*op)->code == WF_OP_LOAD && wf_has_part(m->slice, *op, WF_PART_POLLS)) return *op;
+  return NULL;
+}
+
 static waiter waiter_of(const wf_machine *m, const wf_group *group) {
   waiter found = {.op = group->block->ops.at[group->index], .thread = group->threads.at[0]};
-  if (found.op->code == WF_OP_BARRIER) {
+  const wf_op *flag = flag_read_of(m, group->block->loop);
+  if (flag) {
+    found.op = flag;
+  } else if (found.op->code == WF_OP_BARRIER) {
     found.barrier = wf_get(m, found.op->args[WF_ADDRESS], found.thread);
     found.tally = wf_tally_barrier(m, found.thread / m->stride, found.barrier);
   } else if (found.op->args[WF_MBARRIER]) {
@@ -130,12 +142,13 @@ static bool is_counted(const waiter *at) { return at->op->args[WF_MBARRIER] || a
 
 // A phase that is half done is nearer to the cause than one that merely waits for it.
 static unsigned blame(const waiter *at) {
-  if (!is_counted(at)) return 0;
+  if (!is_counted(at)) return at->op->code == WF_OP_LOAD;
   return 1 + (!at->tally.exists || at->tally.arrived || at->tally.bytes);
 }
 
 static const char *what_is_missing(const wf_audit *self, const wf_machine *m, const waiter *at) {
   wf_arena *arena = self->inquiry->arena;
+  if (at->op->code == WF_OP_LOAD) return "for a flag that no thread gets to set";
   if (at->op->code == WF_OP_CLUSTER_WAIT) return "for threads of the cluster that never arrive";
   const char *name = name_of(self, m, at->op, at->barrier);
   const wf_tally *tally = &at->tally;
@@ -156,8 +169,8 @@ void wf_check_hang(wf_audit *self, const wf_scheduler *scheduler) {
   waiter worst = waiter_of(m, &scheduler->groups.at[0]), other = {0};
   WF_EACH (group, scheduler->groups) {
     waiter at = waiter_of(m, group);
-    // Flags and masks are given up on, so a wait for one proves nothing.
-    if (!wf_spans_warps(at.op) && !at.op->args[WF_MBARRIER]) return;
+    // Masks and flags in global memory are given up on, so a wait for one proves nothing.
+    if (!wf_spans_warps(at.op) && !at.op->args[WF_MBARRIER] && !flag_read_of(m, group->block->loop)) return;
     if (blame(&at) > blame(&worst)) worst = at;
   }
   WF_EACH (group, scheduler->groups)

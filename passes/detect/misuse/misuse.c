@@ -105,6 +105,8 @@ static void before(wf_watcher *watcher, wf_machine *m, const wf_op *op, wf_threa
 static void after(wf_watcher *watcher, wf_machine *m, const wf_op *op, wf_threads threads) {
   wf_audit *self = (wf_audit *)watcher;
   if (!threads.count) return;
+  // A hang is certain only if even a plain store wakes the loops that poll.
+  m->progress += (wf_handshake_of(&m->slice->handshakes, op) & WF_SETS_FLAG) != 0;
   if (wf_is_exchange(op->code) || op->code == WF_OP_WARP_BARRIER) wf_check_mask(self, m, op, threads);
   if (wf_is_access(op->code) || op->args[WF_MBARRIER]) wf_check_bounds(self, m, op, threads);
   wf_trace_undefined(self, m, op, threads);
@@ -227,7 +229,7 @@ static wf_audit *run(wf_inquiry *inquiry, wf_arena *arena, plan how) {
   *self = (wf_audit){.watcher = {before, after, edge, arrival, standstill, how.plain_phases != NULL},
                      .arena = arena,
                      .inquiry = inquiry,
-                     .certainty = wf_analyse_certainty(arena, inquiry->facts, launch->known, how.knows_block),
+                     .certainty = wf_analyse_certainty(arena, inquiry->whole, launch->known, how.knows_block),
                      .launch = launch,
                      .is_astray = !how.knows_block,
                      .phases = wf_new_phases(arena, how.plain_phases),
