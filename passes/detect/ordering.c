@@ -357,7 +357,9 @@ static uint32_t find_relay_in_block(const question *q, completion done) {
   uint32_t first = done.thread / trace->stride * trace->stride, previous = 0;
   for (uint32_t thread = first; thread < first + trace->stride; ++thread) {
     uint32_t known = wf_known_time(q->at.view, thread);
-    if (!known || known == previous || !is_release(trace, previous = known)) continue;
+    if (!known || known == previous) continue;
+    previous = known;
+    if (!is_release(trace, known)) continue;
     const wf_moment relay = trace->moments.at[known];
     int order = 0;
     if (wf_carrying_loop(from.iteration, relay.iteration, &order) || relay.op->order <= from.op->order)

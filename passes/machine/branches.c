@@ -23,7 +23,7 @@ static uint32_t paired_trips(const wf_scheduler *self, const wf_iteration *itera
   // A cut for cost only ends the run, which is then made again with smaller inputs.
   uint64_t spent = m->trace->steps - iteration->start;
   bool is_costly = spent > 8ULL * HURRY_STEPS && spent / (iteration->count + 1) > HURRY_STEPS;
-  if (is_costly && m->launch->stops_at_long_loop) return TRIPS_OUTER;
+  if (is_costly && m->launch->stops_at_long_loop) return WF_MAX(iteration->count, TRIPS_OUTER);
   if (!wf_kind_of(self, iteration->loop)->nests) return TRIPS_PAIRED * m->launch->patience;
   return m->program->tensor_memory || m->facts->count < SMALL_PROGRAM ? TRIPS_TILES : TRIPS_OUTER;
 }
@@ -137,7 +137,7 @@ static void split(wf_scheduler *self, const wf_group *g, const wf_op *condition)
     if (arm && count >= WF_MAX(g->threads.count / 4, 4)) arm->is_popular = true;
     if (skip && !count) wf_make_wish(m, skip, condition, g->threads, i);
     if (arm && !count) wf_make_wish(m, arm, condition, g->threads, i);
-    bool would_repeat = g->iteration && g->iteration->count <= 1 && exit_successor(g->block) == (int)!i;
+    bool would_repeat = g->iteration && g->iteration->count <= 1 && exit_successor(g->block) == !i;
     if (arm && arm->reached && !count && would_repeat)
       wf_make_wish(m, &m->coverage->repeats[g->block->loop->id], condition, g->threads, i);
     wf_threads taken = count == g->threads.count || !count ? g->threads : wf_new_threads(m, count);

@@ -176,7 +176,7 @@ wf_phase *wf_count_copy(wf_machine *m, const wf_op *op, wf_threads thread, uint6
 bool wf_is_initialised(const wf_machine *m, uint64_t address);
 // Ends the oldest phase that waits only for copies of unknown size, or else lets an arrival that was held
 // back go on. Returns false if there is neither.
-bool wf_finish_hidden_copies(wf_machine *m);
+bool wf_unblock_mbarriers(wf_machine *m);
 
 // async.c
 wf_threads wf_step_async_copy(wf_machine *m, const wf_op *op, wf_threads threads);

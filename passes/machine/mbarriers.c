@@ -80,7 +80,7 @@ static void finish_copies(wf_machine *m, wf_mbarrier *bar) {
   next_phase(m, bar);
 }
 
-bool wf_finish_hidden_copies(wf_machine *m) {
+bool wf_unblock_mbarriers(wf_machine *m) {
   // In a cluster, a peer that is held back may have its part of a multicast still to issue.
   if (m->best_claim && (!m->awaiting_copies.count || m->blocks > 1)) {
     m->granted_claim = m->best_claim;

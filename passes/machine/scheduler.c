@@ -231,7 +231,7 @@ static void run_all(wf_scheduler *self, uint64_t max_steps) {
   wf_machine *m = &self->m;
   while (self->groups.count && m->trace->ending == WF_END_DONE) {
     wf_group *g = next_group(self);
-    if (!g && wf_finish_hidden_copies(m)) continue;
+    if (!g && wf_unblock_mbarriers(m)) continue;
     if (!g && m->launch->watcher) m->launch->watcher->standstill(m->launch->watcher, self);
     if (!g) g = nudge(self);
     if (!g || m->trace->steps > max_steps) {

@@ -35,7 +35,8 @@ static bool suits(const wf_planner *planner, const wf_hazard *hazard, const wf_o
   unsigned level = hazard->queue == WF_QUEUE_WGMMA ? WARPGROUP_LEVEL : WF_LEVEL_WARP;
   if (wf_audience_of(planner->terrain.all, place->block)->level >= level) return true;
   const wf_flow *flow = &planner->facts->flow;
-  const wf_op *issue = hazard->first.op;
+  // They all run its commit too, which may stand outside an unrolled loop of operations.
+  const wf_op *issue = hazard->from->code == WF_OP_COMMIT ? hazard->from : hazard->first.op;
   return !issue->guard && place->block->loop == issue->block->loop &&
          wf_dominates(flow, issue->block, place->block) &&
          wf_post_dominates(flow, place->block, issue->block);

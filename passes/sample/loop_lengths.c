@@ -10,7 +10,7 @@
 #include "analysis/degree.h"
 #include "support/math.h"
 
-enum { BLIND_FACTOR = 8, MAX_SHORTENINGS = 12, MAX_BISECTIONS = 4, COSTLY_STEPS = 16 << 20 };
+enum { BLIND_FACTOR = 8, MAX_SHORTENINGS = 12, COSTLY_STEPS = 16 << 20 };
 
 // The factor for each input that makes a product of `degree` of them `ratio` times as large, by bisection.
 static double root_of(double ratio, unsigned degree) {
@@ -116,7 +116,7 @@ static bool refine(const wf_survey *survey, wf_length_search *search, const wf_t
   uint32_t wanted = trace->steps > COSTLY_STEPS ? WF_MIN(search->wanted, 2) : search->wanted;
   if (is_too_long ? !search->too_short : longest_run_of(trace, search->loop) >= wanted) return false;
   *(is_too_long ? &search->too_long : &search->too_short) = trace->launch;
-  if (search->bisections++ < MAX_BISECTIONS) {
+  if (search->bisections++ < WF_MAX_BISECTIONS) {
     bisect(survey, search, launch);
     return true;
   }
@@ -134,12 +134,10 @@ bool wf_adjust_lengths(const wf_survey *survey, wf_length_search *search, const 
   search->loop = NULL;
   if (trace->ending == WF_END_DONE) return false;
   const wf_launch *shorter = ++search->shortenings < MAX_SHORTENINGS ? wf_shorten_loop(survey, trace) : NULL;
-  if (shorter) {
-    *launch = *shorter;
-    *search =
-        (wf_length_search){trace->long_exit->loop, trace->launch, .wanted = (2 * target_of(trace) + 2) / 3,
-                           .shortenings = search->shortenings};
-  }
-  launch->stops_at_long_loop = shorter != NULL;
+  if (!shorter) return false;
+  const wf_loop *loop = trace->long_exit->loop;
+  *launch = *shorter;
+  *search = (wf_length_search){survey->slice->loops[loop->id].paired ? loop : NULL, trace->launch,
+                               .wanted = (2 * target_of(trace) + 2) / 3, .shortenings = search->shortenings};
   return true;
 }

@@ -5,6 +5,8 @@
 
 #include "sample/survey.h"
 
+enum { WF_MAX_BISECTIONS = 4 };
+
 // A zeroed one starts a search.
 typedef struct wf_length_search {
   const wf_loop *loop; // that was shortened last, while its new length is unchecked

@@ -113,8 +113,10 @@ static bool set_threads(search *self, unsigned threads) {
 
 // Counts that do not add up may be the fault of the cluster or of the block.
 static bool try_other_size(search *self) {
-  if (fit_cluster(self, self->cluster + 1, 0)) return true;
-  fit_cluster(self, 0, 0);
+  // A cluster that has got through stays while larger blocks are tried.
+  bool keeps_cluster = self->counts_up && self->last_good;
+  if (!keeps_cluster && fit_cluster(self, self->cluster + 1, 0)) return true;
+  if (!keeps_cluster) fit_cluster(self, 0, 0);
   unsigned threads = self->launch.block[0];
   if (self->counts_up && set_threads(self, threads + WF_WARP_SIZE)) return true;
   if (self->counts_up && self->last_good) {
@@ -297,6 +299,10 @@ static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards
   bool is_hollow = has_lost_a_role(self) && trace->ending == WF_END_DONE;
   bool shows_lengths = trace->ending == WF_END_LONG_LOOP || (trace->ending == WF_END_DONE && !is_hollow);
   if (shows_lengths && wf_adjust_lengths(self->survey, &self->lengths, trace, &self->launch)) return true;
+  if (trace->ending == WF_END_LONG_LOOP) {
+    self->launch.stops_at_long_loop = false;
+    return true;
+  }
   if (self->smallest) return learn_from_stretch(self, trace, hazards);
   bool has_next = false;
   switch (is_hollow ? WF_END_DEADLOCK : trace->ending) {

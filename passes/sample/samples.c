@@ -5,7 +5,7 @@
 #include "sample/loop_lengths.h"
 #include "support/math.h"
 
-enum { SMALL_BLOCK = 64, MAX_RETRIES = 8 };
+enum { SMALL_BLOCK = 64, MAX_RETRIES = 12 };
 
 wf_launch wf_with_small_block(const wf_survey *survey, wf_launch launch) {
   bool free = launch.origin == WF_ORIGIN_GUESS && !survey->slice->has_counts &&
@@ -107,14 +107,19 @@ void wf_add_sample(wf_survey *survey, wf_launch launch, wf_purpose purpose) {
   const wf_launch *next = wf_copy(survey->arena, &launch, sizeof launch);
   wf_coverage *coverage = purpose == WF_PURPOSE_PATHS ? &survey->coverage : NULL;
   wf_arena traces = {0};
-  for (unsigned tries = 0; next && tries < MAX_RETRIES; ++tries) {
+  wf_length_search lengths = {0};
+  for (unsigned tries = 1; next && tries <= MAX_RETRIES; ++tries) {
     const wf_trace *trace = wf_examine(survey, &traces, next, coverage, &found);
-    bool kept = is_credible(survey, trace);
+    bool is_too_long = trace->ending == WF_END_LONG_LOOP;
+    // A launch that is merely short is kept if the tries left might not get back to it.
+    bool may_lengthen = trace->ending == WF_END_DONE && tries + WF_MAX_BISECTIONS < MAX_RETRIES;
+    bool tries_again = (is_too_long || may_lengthen) && wf_adjust_lengths(survey, &lengths, trace, &launch);
+    bool kept = !tries_again && is_credible(survey, trace);
     if (kept) wf_keep_sample(survey, trace, purpose, &found);
     if (!kept) memcpy(survey->coverage.accessed, accessed, survey->slice->facts->count);
     if (trace->ending == WF_END_LIMIT)
       wf_add_survey_fault(survey, &survey->doubts, NULL, "a launch exceeds the step limit");
-    next = trace->ending == WF_END_LONG_LOOP ? wf_shorten_loop(survey, trace) : NULL;
+    next = tries_again ? wf_copy(survey->arena, &launch, sizeof launch) : NULL;
     wf_arena_free(&traces);
   }
   wf_arena_free(&scratch);
