@@ -14,6 +14,7 @@ enum {
   MAX_RESTARTS = 24,
   MAX_SWEEPS = 3,
   ROOMY_INPUT = 256,
+  ROOMY_TURNS = 4,
   MAX_CONDITIONS = 24
 };
 
@@ -217,8 +218,9 @@ static bool find_with_room(search *self, bool across_warps) {
   unsigned arguments = 0;
   for (uint32_t i = 0; i < self->count; ++i) arguments += is_argument(self, &self->variables[i]);
   for (uint32_t i = 0; arguments > 1 && i < self->count; ++i)
-    for (unsigned side = 0; side < 2 && is_argument(self, &self->variables[i]); ++side) {
-      restart(self, 0);
+    for (unsigned turn = 0; turn < ROOMY_TURNS && is_argument(self, &self->variables[i]); ++turn) {
+      const unsigned side = turn % 2;
+      restart(self, turn - side);
       self->variables[i].value = clamped(self, self->variables[i].unknown, ROOMY_INPUT);
       if (path_cost(self) == 0 && find_partner(self, side, across_warps)) return true;
     }
