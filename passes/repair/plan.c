@@ -9,7 +9,7 @@
 
 #include <assert.h>
 
-enum { MAX_ATTEMPTS = 6, MAX_SPARE_TRIALS = 16, MAX_PLANS = 4 };
+enum { MAX_ATTEMPTS = 6, MAX_SPARE_TRIALS = 16, MAX_SPARE_STEPS = 100000000, MAX_PLANS = 4 };
 
 wf_job wf_job_of(const wf_hazard *hazard) {
   if (hazard->first.object->space == WF_SPACE_TENSOR) return WF_JOB_TMEM;
@@ -83,13 +83,15 @@ static void take_stock(campaign *self, const wf_hazards *found) {
     }
 }
 
-static wf_recheck recheck(campaign *self) {
+static wf_recheck recheck_within(campaign *self, const wf_map *known) {
   wf_hazards found;
-  wf_recheck result = wf_recheck_kernel(self->planner.plan->survey, self->planner.arena, &found);
+  wf_recheck result = wf_recheck_within(self->planner.plan->survey, self->planner.arena, known, &found);
   if (result == WF_RECHECK_DONE) take_stock(self, &found);
   self->planner.plan->gave_up |= result == WF_RECHECK_LIMIT;
   return result;
 }
+
+static wf_recheck recheck(campaign *self) { return recheck_within(self, NULL); }
 
 static wf_repair *find_barrier(const wf_planner *planner, const wf_hazard *hazard, uint32_t first,
                                const wf_repair *except) {
@@ -241,7 +243,8 @@ static bool is_no_worse(campaign *self) {
   wf_plan *plan = self->planner.plan;
   wf_hazards before = plan->left;
   wf_map known = pairs_of(self->planner.arena, &before);
-  bool good = recheck(self) == WF_RECHECK_DONE;
+  const bool keeps_all = self->jobs == WF_JOB_ALL && !self->unknowns.count;
+  bool good = recheck_within(self, keeps_all ? &known : NULL) == WF_RECHECK_DONE;
   WF_EACH (hazard, plan->left.list) good &= wf_map_get(&known, wf_hazard_pair(hazard)) != 0;
   if (!good) plan->left = before;
   return good;
@@ -276,7 +279,8 @@ static void drop_useless(campaign *self) {
     bool doubled = only_guards_refills(planner->plan, repair);
     if (repair->remedy < WF_REMEDY_WARP_BARRIER && !doubled) continue;
     bool retried = doubled || wf_map_get(&self->attempts, wf_hazard_pair(repair->mends.at)) > 1;
-    bool may_be_spare = repair->splits && spare_trials++ < MAX_SPARE_TRIALS;
+    bool may_be_spare =
+        repair->splits && spare_trials++ < MAX_SPARE_TRIALS && planner->plan->survey->steps < MAX_SPARE_STEPS;
     if ((helped(repair, &left) && !retried && !may_be_spare) || is_relied_on(planner->plan, repair)) continue;
     wf_withdraw(planner->program, repair);
     if (!is_no_worse(self)) wf_restore(planner->program, repair);

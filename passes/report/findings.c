@@ -84,7 +84,7 @@ static bool is_certain_collision(const writer *self, const wf_hazard *hazard) {
   return hazard->scope != WF_SCOPE_BLOCK || hazard->launch->origin != WF_ORIGIN_GUESS;
 }
 
-static const char *why_left(wf_arena *arena, const wf_hazard *hazard, bool certain) {
+static const char *why_left(wf_arena *arena, const wf_plan *plan, const wf_hazard *hazard, bool certain) {
   if (hazard->handover == WF_HANDOVER_SIGNAL_SCOPE || hazard->handover == WF_HANDOVER_WAIT_SCOPE)
     return "give the flag's accesses the device's scope";
   if (hazard->scope == WF_SCOPE_GRID && !hazard->handover) return "no barrier orders two blocks";
@@ -98,6 +98,7 @@ static const char *why_left(wf_arena *arena, const wf_hazard *hazard, bool certa
                                                 : "it needs a wait on its mbarrier";
   if (hazard->traits & WF_TRAIT_GUESSED && hazard->first.object->space == WF_SPACE_GLOBAL)
     return "global memory is not repaired on a guess";
+  if (plan->gave_up) return "checking a repair exceeds the step limit";
   return hazard->lack == WF_LACK_EDGE || hazard->lack >= WF_LACK_START
              ? "no place for a barrier is proven safe"
              : "no place for a wait is proven safe";
@@ -127,7 +128,7 @@ static void add_hazard(writer *self, const wf_hazard *hazard, const wf_repair *r
   wf_finding finding = wf_describe_hazard(self->arena, self->program, hazard);
   finding.status = status;
   const char *ending = repair ? wf_format(self->arena, "it needs %s", spell(self->arena, repair))
-                              : why_left(self->arena, hazard, certain);
+                              : why_left(self->arena, self->plan, hazard, certain);
   if (may_be_ordered) ending = "what is not understood before them may order the two";
   finding.message = wf_format(self->arena, "%s%s; %s%s", certain ? "" : "incomplete: ", finding.message,
                               ending, guess_of(self->arena, hazard));

@@ -179,6 +179,16 @@ bool wf_shows_new_hazard(wf_survey *survey, wf_launch launch, const wf_hazards *
 }
 
 wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards) {
+  return wf_recheck_within(survey, arena, NULL, hazards);
+}
+
+static bool has_other_pair(const wf_hazards *hazards, const wf_map *known) {
+  WF_EACH (hazard, hazards->list)
+    if (!wf_map_get(known, wf_hazard_pair(hazard))) return true;
+  return false;
+}
+
+wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_map *known, wf_hazards *hazards) {
   wf_recheck result = WF_RECHECK_DONE;
   *hazards = (wf_hazards){0};
   WF_EACH (sample, survey->samples) {
@@ -196,6 +206,7 @@ wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *haz
     else if (trace->ending != WF_END_DONE || (trace->nudges && !sample->nudges))
       result = WF_RECHECK_HANGS;
     wf_triage(arena, survey, sample->purpose, &found, hazards);
+    if (result == WF_RECHECK_DONE && known && has_other_pair(hazards, known)) result = WF_RECHECK_WORSE;
     wf_arena_free(&scratch);
   }
   mark_guesses(survey, hazards);

@@ -17,10 +17,12 @@ bool wf_shows_new_hazard(wf_survey *survey, wf_launch launch, const wf_hazards *
 // Keeps one fault for each operation.
 void wf_add_survey_fault(wf_survey *survey, wf_faults *faults, const wf_op *op, const char *text);
 
-typedef enum wf_recheck { WF_RECHECK_DONE, WF_RECHECK_HANGS, WF_RECHECK_LIMIT } wf_recheck;
+typedef enum wf_recheck { WF_RECHECK_DONE, WF_RECHECK_HANGS, WF_RECHECK_LIMIT, WF_RECHECK_WORSE } wf_recheck;
 
 // Runs the same launches on the program as it is now, planned repairs included.
 wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards);
+// The same, but it stops at the first hazard whose pair is not among `known`, unless that is null.
+wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_map *known, wf_hazards *hazards);
 
 // Runs one launch and finds its hazards, untriaged. Both live in `scratch`, which must hold nothing else.
 wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *launch, wf_coverage *coverage,

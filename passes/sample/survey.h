@@ -30,26 +30,26 @@ typedef struct wf_survey {
   wf_rules rules;
   wf_hints hints;
   unsigned limits[3]; // of the block, as the search for the main launch left them
+  unsigned forced_aims;
   wf_coverage coverage;
   WF_VEC(wf_sample) samples;        // the first is the main one
   WF_VEC(const wf_launch *) shapes; // one launch for each block that is checked
   wf_map aimed;                     // the inputs that have been aimed with
-  unsigned forced_aims;
-  wf_map certain;         // pairs of accesses that race in a block of one warp too
-  const wf_launch *lucky; // the latest in which a few stores may have agreed by accident, or null
-  bool *rehearsed;        // by op id; see wf_is_rehearsed
-  bool has_whole_run;
+  wf_map certain;                   // pairs of accesses that race in a block of one warp too
+  const wf_launch *lucky;           // the latest in which a few stores may have agreed by accident, or null
+  bool *rehearsed;                  // by op id; see wf_is_rehearsed
   uint64_t steps;
-  bool broken_assumptions;      // by the main launch; others then may break them too
   const uint64_t *pool_offsets; // see wf_detect_hazards
 
   wf_hazards hazards; // of the kernel as written
   wf_faults faults;   // misuses, which are warnings
   wf_faults doubts;   // what could not be checked
   wf_object_set unchecked;
+  const char *unproved; // why the latest proof failed, or null
   bool failed;          // there is no main launch; `doubts` says why
   bool is_proved;       // as written
-  const char *unproved; // why the latest proof failed, or null
+  bool has_whole_run;
+  bool broken_assumptions; // by the main launch; others then may break them too
   bool wants_all_samples;
   bool shape_is_narrowed; // by a collision, so larger blocks are unchecked
 } wf_survey;
