@@ -97,11 +97,32 @@ static uint32_t group_of(const comparison *self, const span *touch) {
   return is_nobodys ? touch->side : touch->thread;
 }
 
+static bool is_sorted(const span *first, const span *end) {
+  for (const span *at = first; at + 1 < end; ++at)
+    if (at[0].low > at[1].low) return false;
+  return true;
+}
+
+// Each side usually rises with the thread, and then one merge does it.
+static void sort_spans(spans *all, uint32_t first_side) {
+  const span *a = all->at, *a_end = a + first_side, *b = a_end, *b_end = all->at + all->count;
+  if (!is_sorted(a, a_end) || !is_sorted(b, b_end)) {
+    qsort(all->at, all->count, sizeof *all->at, compare_spans);
+    return;
+  }
+  span merged[WF_COUNT_OF(all->at)];
+  for (uint32_t i = 0; i < all->count; ++i)
+    merged[i] = b == b_end || (a < a_end && a->low <= b->low) ? *a++ : *b++;
+  memcpy(all->at, merged, all->count * sizeof *merged);
+}
+
 static meeting sweep(const comparison *self, int64_t modulus) {
   spans all;
   all.count = 0;
-  if (!add_side(self, 0, modulus, &all) || !add_side(self, 1, modulus, &all)) return ACROSS_WARPS;
-  qsort(all.at, all.count, sizeof *all.at, compare_spans);
+  if (!add_side(self, 0, modulus, &all)) return ACROSS_WARPS;
+  const uint32_t first_side = all.count;
+  if (!add_side(self, 1, modulus, &all)) return ACROSS_WARPS;
+  sort_spans(&all, first_side);
   self->prover->domain.steps += 8ULL * all.count;
 
   const front nothing = {INT64_MIN, INT64_MIN, WF_NEVER};

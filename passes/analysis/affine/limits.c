@@ -4,7 +4,7 @@
 
 #include "support/math.h"
 
-enum { MAX_CONSTRAINTS = 48, MAX_DEPTH = 3, MAX_DERIVED = 3 };
+enum { MAX_CONSTRAINTS = 48, MAX_DEPTH = 3, MAX_DERIVED = 3, SMALL = 1 << 24 };
 
 static int64_t lower_limit(__int128 value) {
   return value < -WF_LARGEST ? -WF_INFINITY : (int64_t)WF_MIN(value, WF_LARGEST);
@@ -17,8 +17,13 @@ static __int128 widened(int64_t limit, int64_t scale) {
   return ((__int128)1 << 120) * WF_COMPARE(limit, 0) * WF_COMPARE(scale, 0);
 }
 
+static bool is_small(int64_t value) { return value > -SMALL && value < SMALL; }
+
 // a + scale * b
-static wf_interval add_intervals(wf_interval a, int64_t scale, wf_interval b) {
+static inline wf_interval add_intervals(wf_interval a, int64_t scale, wf_interval b) {
+  if (is_small(a.low) && is_small(a.high) && is_small(scale) && is_small(b.low) && is_small(b.high))
+    return (wf_interval){a.low + scale * (scale > 0 ? b.low : b.high),
+                         a.high + scale * (scale > 0 ? b.high : b.low)};
   return (wf_interval){lower_limit(widened(a.low, 1) + widened(scale > 0 ? b.low : b.high, scale)),
                        upper_limit(widened(a.high, 1) + widened(scale > 0 ? b.high : b.low, scale))};
 }
