@@ -1,8 +1,8 @@
-"""Draws small kernels with their launches, of which some misuse a barrier, a mask or shared memory, or hand data
-to another block with a step left out. The executor says which are at fault.
+"""Draws small kernels with their launches, of which some misuse a barrier, a mask or shared memory, or hand
+data to another block with a step left out. The executor says which are at fault.
 
-A kernel that it finds clean must get no warning of misuse. One that it does not must get a warning under a rule
-of its family, or be clean once repaired.
+A kernel that it finds clean must get no warning of misuse. One that it does not must get a warning under a
+rule of its family, or be clean once repaired.
 """
 
 import argparse
@@ -132,7 +132,8 @@ def handover(draw: random.Random, threads: int) -> Drawn:
     def fence() -> str:
         return draw.choice(["__threadfence();"] * 3 + ["__threadfence_block();", ""])
 
-    write = f"scratch[64 + blockIdx.x * {threads} + T] = in[blockIdx.x * {threads} + T]; {step('__syncthreads();')}"
+    write = f"scratch[64 + blockIdx.x * {threads} + T] = in[blockIdx.x * {threads} + T]; "
+    write += step("__syncthreads();")
     read = f"for (int b = 0; b < gridDim.x; ++b) sum += scratch[64 + b * {threads} + (T ^ 32)];"
     after_wait = step("__syncthreads();")
     forms = [
@@ -141,7 +142,9 @@ def handover(draw: random.Random, threads: int) -> Drawn:
   __syncthreads();
   if (last) {{ int sum = 0; {read} out[T] = sum; }}""",
         f"""{write}
-  if (T == 0) {{ {fence()} atomicAdd(scratch, 1); while (*(volatile int *)scratch < gridDim.x) {{}} {fence()} }}
+  if (T == 0) {{
+    {fence()} atomicAdd(scratch, 1); while (*(volatile int *)scratch < gridDim.x) {{}} {fence()}
+  }}
   {after_wait} int sum = 0; {read} out[blockIdx.x * {threads} + T] = sum;""",
         f"""if (T == 0) {{ while (*(volatile int *)scratch != blockIdx.x) {{}} {fence()} }}
   {after_wait} out[T] = out[T] * 3 + in[blockIdx.x]; {step("__syncthreads();")}

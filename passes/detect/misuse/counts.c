@@ -83,8 +83,9 @@ static void compare_with_plain_order(wf_audit *self, const wf_machine *m, wf_arr
   key = wf_mix2(key, arrival.thread) >> 1;
   key = wf_mix2(key, (*wf_map_slot(self->arena, &phases->counts, key))++) >> 1;
   if (!phases->earlier) *wf_map_slot(self->arena, &phases->numbers, key) = arrival.phase + 1;
-  uint32_t plain = phases->earlier ? (uint32_t)wf_map_get(&phases->earlier->numbers, key) : 0;
-  if (!plain-- || plain == arrival.phase) return;
+  uint32_t found = phases->earlier ? (uint32_t)wf_map_get(&phases->earlier->numbers, key) : 0;
+  if (!found || found - 1 == arrival.phase) return;
+  uint32_t plain = found - 1;
   wf_misuse misuse = miscount(self, m, arrival);
   wf_add_misuse(self, misuse,
                 "%s%s reaches %s here in phase %u or in phase %u, as warps are faster or slower: a phase can "

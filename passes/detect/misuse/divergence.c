@@ -44,7 +44,8 @@ static void add_mismatch(wf_audit *self, opening a, opening b) {
 void wf_note_pairing(wf_audit *self, const wf_machine *m, wf_arrival arrival) {
   if (!self->pairings) {
     self->pairings = WF_NEW(self->arena, struct wf_pairings);
-    self->pairings->openings = WF_NEW_ARRAY(self->arena, opening, m->blocks * WF_BARRIER_IDS);
+    size_t barriers = (size_t)m->blocks * WF_BARRIER_IDS;
+    self->pairings->openings = WF_NEW_ARRAY(self->arena, opening, barriers);
     self->pairings->passed = WF_NEW_ARRAY(self->arena, uint32_t, m->width);
   }
   struct wf_pairings *pairings = self->pairings;

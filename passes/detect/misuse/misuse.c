@@ -125,7 +125,7 @@ static void hurry(wf_audit *self) {
 static void note_decision(wf_audit *self, const wf_machine *m, const wf_block *from, wf_threads threads,
                           wf_doubt doubt) {
   const wf_stakes *stakes = wf_stakes_of(self->inquiry, from);
-  bool leaves_loop = wf_flow_of(&m->facts->flow, from)->left != NULL;
+  bool leaves_loop = from->loop && wf_flow_of(&m->facts->flow, from)->left;
   bool polls = leaves_loop && self->slice->handshakes.polls[from->loop->id];
   wf_presume_written(self, &stakes->initialised);
   if (stakes->has_handshake || polls)
