@@ -52,7 +52,7 @@ void wf_note_pairing(wf_audit *self, const wf_machine *m, wf_arrival arrival) {
   ++pairings->passed[arrival.thread];
   WF_EACH (known, pairings->mismatches)
     known->is_followed |= known->laggard == arrival.thread && known->ahead.op == arrival.op;
-  opening *first = &pairings->openings[arrival.thread / m->stride * WF_BARRIER_IDS + arrival.barrier];
+  opening *first = &pairings->openings[(size_t)arrival.thread / m->stride * WF_BARRIER_IDS + arrival.barrier];
   const opening own = {m->moment, arrival.thread, arrival.phase};
   if (!first->moment.op || first->phase != arrival.phase)
     *first = own;
