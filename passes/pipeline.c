@@ -91,7 +91,10 @@ static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
     wf_add_misuse_findings(&self->arena, facts->program, &misuses, &outcome);
     if (options->mode == WF_MODE_CHECK && options->report_folder)
       wf_list_meetings(&self->arena, plan, &outcome);
-    if (options->mode == WF_MODE_FIX && !options->print) self->changed |= wf_emit_repairs(plan);
+    if (options->mode == WF_MODE_FIX && !options->print && wf_emit_repairs(plan)) {
+      wf_lower_cluster_dims(kernel, true); // a repair may rest on it
+      self->changed = true;
+    }
   }
   if (options->print) wf_print_kernel(&outcome, survey);
   wf_arena_free(&arena);
@@ -101,7 +104,11 @@ static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
 bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
   bool active = options->mode != WF_MODE_OFF;
   if (!wf_starts_with(LLVMGetTarget(module), "nvptx")) return active && wf_guard_launches(module, options);
-  pipeline self = {.options = options, .changed = !options->print && wf_lower_cluster_dims(module)};
+  pipeline self = {.options = options};
+  const bool may_change = options->mode == WF_MODE_FIX && options->layout != WF_LAYOUT_OFF;
+  for (LLVMValueRef function = LLVMGetFirstFunction(module); function && !options->print;
+       function = LLVMGetNextFunction(function))
+    self.changed |= wf_lower_cluster_dims(function, may_change);
   if (!active) return self.changed;
   self.workshop = wf_workshop_open(module);
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;

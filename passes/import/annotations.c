@@ -93,6 +93,7 @@ wf_annotations wf_read_annotations(LLVMValueRef kernel, const wf_options *option
   memcpy(result.block, options->block, sizeof result.block);
   read_attribute(kernel, "nvvm.reqntid", WF_MAX_BLOCK_THREADS, result.block);
   read_attribute(kernel, "nvvm.cluster_dim", WF_MAX_BLOCKS, result.cluster);
+  read_cluster_dims(kernel, result.cluster);
   result.max_threads = read_attribute(kernel, "nvvm.maxntid", WF_MAX_BLOCK_THREADS, NULL);
   annotation note;
   for (unsigned i = 0; read_annotation(LLVMGetGlobalParent(kernel), i, &note); ++i) {

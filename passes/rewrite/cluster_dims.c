@@ -15,17 +15,12 @@ static void disarm(LLVMValueRef guard) {
     }
 }
 
-bool wf_lower_cluster_dims(LLVMModuleRef module) {
-  bool changed = false;
-  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-       function = LLVMGetNextFunction(function)) {
-    wf_declared_cluster cluster = wf_read_declared_cluster(function);
-    changed |= cluster.guard || cluster.shape[0];
-    if (cluster.guard) disarm(cluster.guard);
-    if (!cluster.shape[0]) continue;
-    char value[40];
-    (void)snprintf(value, sizeof value, "%u,%u,%u", cluster.shape[0], cluster.shape[1], cluster.shape[2]);
-    LLVMAddTargetDependentFunctionAttr(function, "nvvm.cluster_dim", value);
-  }
-  return changed;
+bool wf_lower_cluster_dims(LLVMValueRef kernel, bool may_change) {
+  const wf_declared_cluster cluster = wf_read_declared_cluster(kernel);
+  if (cluster.guard) disarm(cluster.guard);
+  if (!cluster.shape[0] || !(cluster.guard || may_change)) return cluster.guard != NULL;
+  char value[40];
+  (void)snprintf(value, sizeof value, "%u,%u,%u", cluster.shape[0], cluster.shape[1], cluster.shape[2]);
+  LLVMAddTargetDependentFunctionAttr(kernel, "nvvm.cluster_dim", value);
+  return true;
 }

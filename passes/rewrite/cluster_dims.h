@@ -5,8 +5,8 @@
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 
-// Turns it, and WARPFENCE_CLUSTER_DIMS, into the attribute that the backend reads. Returns whether the module
-// changed.
-bool wf_lower_cluster_dims(LLVMModuleRef module);
+// Turns WARPFENCE_CLUSTER_DIMS into the attribute that the backend reads, and __cluster_dims__ too unless the
+// kernel must stay as it is without the plugin. Returns whether the module changed.
+bool wf_lower_cluster_dims(LLVMValueRef kernel, bool may_change);
 
 #endif

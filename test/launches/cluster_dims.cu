@@ -1,6 +1,7 @@
-// __cluster_dims__ reaches the PTX and the launches, in every mode.
+// __cluster_dims__ reaches the PTX and the launches. Where the plugin promises to change nothing, it does not.
 // RUN: %ptx -include %S/Inputs/runtime.cuh %plugin %s -o - | FileCheck %s
-// RUN: %ptx -include %S/Inputs/runtime.cuh %plugin -mllvm -warpfence-mode=off %s -o - | FileCheck %s
+// RUN: %ptx -include %S/Inputs/runtime.cuh %plugin -mllvm -warpfence-mode=check %s -o - | not grep reqncta
+// RUN: %ptx -include %S/Inputs/runtime.cuh %plugin -mllvm -warpfence-layout=off %s -o - | not grep reqncta
 // RUN: %launches | FileCheck %s --check-prefix=LAUNCH
 
 // CHECK:     .entry _Z5plainPi
