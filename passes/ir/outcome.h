@@ -148,7 +148,8 @@ typedef struct wf_outcome {
   bool is_empty; // it has no effect, so there was nothing to check
   WF_VEC(wf_finding) findings;
   wf_footprint footprint;
-  bool is_proved; // no race in shared memory, for all arguments and data, in `launches`
+  const char *unproved; // why a proof failed, or null
+  bool is_proved;       // no race in shared memory, for all arguments and data, in `launches`
   WF_VEC(wf_checked_launch) launches;
   bool lists_meetings;
   WF_VEC(wf_meeting) meetings;

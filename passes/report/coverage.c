@@ -11,5 +11,6 @@ static void add_launch(wf_arena *arena, wf_outcome *outcome, const wf_launch *la
 
 void wf_describe_coverage(wf_arena *arena, const wf_plan *plan, wf_outcome *outcome) {
   outcome->is_proved = plan->is_proved;
+  if (plan->survey->unproved) outcome->unproved = wf_format(arena, "%s", plan->survey->unproved);
   WF_EACH (shape, plan->survey->shapes) add_launch(arena, outcome, *shape);
 }

@@ -141,6 +141,8 @@ static void write_footprint(wf_json *json, const wf_footprint *footprint) {
 
 void wf_write_coverage(wf_json *json, const wf_report *report, const wf_outcome *outcome) {
   wf_json_string(json, "assurance", wf_assurance_name(wf_outcome_assurance(outcome)));
+  wf_json_string(json, "unproved",
+                 wf_outcome_assurance(outcome) == WF_ASSURANCE_SAMPLED ? outcome->unproved : NULL);
   wf_json_array(json, "launches");
   WF_EACH (launch, outcome->launches) {
     wf_json_object(json, NULL);

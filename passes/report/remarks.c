@@ -157,4 +157,10 @@ static void emit(wf_arena *arena, const wf_cause *cause) {
 void wf_emit_remarks(wf_arena *arena, const wf_outcomes *outcomes) {
   wf_causes causes = wf_find_causes(arena, outcomes);
   WF_EACH (cause, causes) emit(arena, cause);
+  WF_EACH (outcome, *outcomes) {
+    if (wf_outcome_assurance(outcome) != WF_ASSURANCE_SAMPLED || !outcome->unproved) continue;
+    wf_diagnose(
+        outcome->kernel, NULL, WF_SEVERITY_UNPROVED, "not-proved",
+        wf_format(arena, "warpfence: %s is sampled and not proved: %s", outcome->name, outcome->unproved));
+  }
 }

@@ -13,8 +13,9 @@ namespace {
 constexpr const char *PassName = "warpfence";
 
 template <class Diagnostic>
-void emit(const Function &F, const DiagnosticLocation &Where, const char *Name, const char *Text, bool Show) {
-  Diagnostic D(PassName, Name, Where, &F.getEntryBlock());
+void emit(const Function &F, const DiagnosticLocation &Where, const char *Name, const char *Text, bool Show,
+          const char *Pass = PassName) {
+  Diagnostic D(Pass, Name, Where, &F.getEntryBlock());
   D << Text;
   if (Show)
     F.getContext().diagnose(D);
@@ -29,6 +30,7 @@ void report(const Function &F, LLVMMetadataRef Location, wf_severity Severity, c
   switch (Severity) {
   case WF_SEVERITY_REMARK: emit<OptimizationRemark>(F, Where, Name, Text, Show); break;
   case WF_SEVERITY_MISSED: emit<OptimizationRemarkMissed>(F, Where, Name, Text, Show); break;
+  case WF_SEVERITY_UNPROVED: emit<OptimizationRemarkAnalysis>(F, Where, Name, Text, Show, Name); break;
   case WF_SEVERITY_WARNING: emit<DiagnosticInfoOptimizationFailure>(F, Where, Name, Text, Show); break;
   case WF_SEVERITY_ERROR:
     if (Show) F.getContext().diagnose(DiagnosticInfoUnsupported(F, Text, Where));

@@ -11,6 +11,7 @@ LLVM_C_EXTERN_C_BEGIN
 typedef enum wf_severity {
   WF_SEVERITY_REMARK,
   WF_SEVERITY_MISSED,
+  WF_SEVERITY_UNPROVED, // an analysis remark, which -Rpass-analysis=warpfence does not show
   WF_SEVERITY_WARNING,
   WF_SEVERITY_ERROR,
 } wf_severity;
