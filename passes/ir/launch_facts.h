@@ -24,6 +24,7 @@ typedef struct wf_known_argument {
 typedef struct wf_known_launch {
   unsigned block[3], grid[3], cluster[3];
   bool has_dynamic_bytes;
+  bool has_even_size; // the host's code takes one of the arguments to divide evenly
   uint64_t dynamic_bytes;
   WF_VEC(wf_known_argument) arguments;
   const char *file; // null if only system headers lead to it

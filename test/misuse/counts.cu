@@ -100,3 +100,28 @@ LAUNCHED(right_ring, 1, 64, 9) { ring(n, n); }
 LAUNCHED(rounds_may_agree, 1, 64, any) { ring(n / 4096, (n + 4095) / 4096); }
 LAUNCHED(counts_may_agree, 1, 64, any) { ring(in[0], in[1]); }
 LAUNCHED(each_warp_alone, 1, 128, any) { named_sync(1, 32); }
+
+// The caller asks for no more chunks than there are.
+WRAPPER void await_chunks(int sent, int received) {
+  __shared__ Mbarrier ready[4];
+  if (T < 4) mbarrier_init(&ready[T], 32);
+  __syncthreads();
+  if (T < 32)
+    for (int k = 0; k < sent; ++k) mbarrier_arrive(&ready[k]);
+  else
+    for (int k = 0; k < received; ++k) mbarrier_wait(&ready[k], 0);
+}
+
+LAUNCHED(one_mbarrier_per_chunk, 1, 64, any) { await_chunks(n, n); }
+LAUNCHED(sender_knows_the_size, 1, 64, any) { await_chunks(3, n); }
+
+// CHECK: [[@LINE+7]]:{{.*}}warning: warpfence: thread 0 waits here for ever on the mbarrier 'full', whose phase 1
+LAUNCHED(hangs_in_the_second_round, 1, 32, any) {
+  __shared__ Mbarrier full;
+  if (T == 0) mbarrier_init(&full, 32);
+  __syncthreads();
+  for (int k = 0; k < n; ++k) {
+    if (T >= k) mbarrier_arrive(&full);
+    mbarrier_wait(&full, k & 1);
+  }
+}

@@ -61,3 +61,21 @@ LAUNCHED(staggered_on_purpose, 1, 128, 4) {
   for (int k = 0; k < n; ++k) PTX("barrier.sync 0;", :);
   if (T < 64) PTX("barrier.sync 0;", :);
 }
+
+// The launch shows that the bounds check cuts through no block.
+#define GUARDED(name)                                                                                        \
+  __global__ void name(int n) {                                                                              \
+    if (blockIdx.x * 64 + T < n) __syncthreads();                                                            \
+    __syncthreads();                                                                                         \
+  }
+
+GUARDED(grid_is_a_quotient)
+GUARDED(size_is_a_product)
+GUARDED(host_tests_the_size)
+
+void launch_evenly(int n, int blocks) {
+  grid_is_a_quotient<<<n / 64, 64>>>(n);
+  size_is_a_product<<<blocks, 64>>>(blocks * 64);
+  if (n % 64 != 0) return;
+  host_tests_the_size<<<blocks, 64>>>(n);
+}

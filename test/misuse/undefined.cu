@@ -60,3 +60,40 @@ LAUNCHED(scatter_may_cover_it, 1, 64, any) {
   __syncthreads();
   out[T] = s[T];
 }
+
+LAUNCHED(second_test_drops_it, 1, 64, any) {
+  const int value = half_filled(in)[T];
+  const bool counts = value > 0 && T < 32;
+  if (counts) scratch[T] = 1;
+  if (value > 7 && T < 32) out[T] = 2;
+  if (value < 0 || T >= 32) return;
+  out[T] = 1;
+}
+
+LAUNCHED(padding_is_clamped_in_place, 1, 64, any) {
+  int *s = half_filled(in);
+  if (s[T] < 0) s[T] = 0;
+  if (T < 32) out[T] = s[T];
+}
+
+LAUNCHED(other_half_is_used, 1, 64, any) {
+  const long long pair = (long long)half_filled(in)[T] << 32 | T;
+  out[T] = (int)pair;
+}
+
+LAUNCHED(other_tile_is_padded_with_zeros, 1, 64, any) {
+  __shared__ int weights[64];
+  weights[T] = T < 32 ? in[64 + T] : 0;
+  const int *s = half_filled(in);
+  int sum = 0;
+  for (int k = 0; k < 64; ++k) sum += s[k] * weights[k];
+  out[T] = sum;
+}
+
+// CHECK: [[@LINE+5]]:{{.*}}warning: warpfence: thread 0 reads 's[32]' here, {{.*}} 'other_tile_is_full'
+LAUNCHED(other_tile_is_full, 1, 64, any) {
+  __shared__ int weights[64];
+  weights[T] = in[64 + T] | 1;
+  const int *s = half_filled(in);
+  for (int k = 0; k < 64; ++k) out[T] += s[k] * weights[k];
+}

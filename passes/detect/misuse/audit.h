@@ -10,7 +10,8 @@
 typedef struct wf_stakes {
   wf_object_set initialised; // objects that get new values
   bool has_handshake;        // something that warps wait at or for
-  bool has_block_barrier, has_store;
+  bool has_block_barrier;
+  wf_ops effects; // the stores and handshakes that no further test stands before
 } wf_stakes;
 
 // What the runs of one kernel share.
@@ -51,6 +52,8 @@ typedef struct wf_audit {
 
 // misuse.c
 const wf_stakes *wf_stakes_of(wf_inquiry *inquiry, const wf_block *branch);
+// Whether it is a later iteration of a loop whose length the launch leaves open.
+bool wf_may_never_come(const wf_audit *self, const wf_iteration *iteration);
 // Whether a value with this doubt is exact in the iteration that is running, and that iteration sure to run.
 bool wf_is_sure(const wf_audit *self, const wf_machine *m, wf_doubt doubt);
 // Whether an operation is sure to run for these threads, with this operand.

@@ -11,6 +11,7 @@
 typedef struct latest {
   wf_arrival arrival;
   uint32_t serial;
+  const wf_op *partner; // the latest other operation that arrived there, or null
 } latest;
 
 struct wf_phases {
@@ -94,16 +95,23 @@ static void compare_with_plain_order(wf_audit *self, const wf_machine *m, wf_arr
                 WF_MIN(plain, arrival.phase), WF_MAX(plain, arrival.phase), arrival.expected);
 }
 
+static uint64_t key_of(const wf_machine *m, const wf_op *op, uint64_t barrier, uint32_t thread) {
+  if (op->code == WF_OP_BARRIER) return wf_mix2(barrier % WF_BARRIER_IDS, 1 + thread / m->stride) >> 1;
+  return wf_mix2(barrier & UINT32_MAX, 0) >> 1;
+}
+
 void wf_check_count(wf_audit *self, const wf_machine *m, wf_arrival arrival) {
   bool is_named = arrival.op->code == WF_OP_BARRIER;
   if (!m->slice->has_counts) return;
-  uint64_t key = wf_mix2(arrival.barrier, is_named ? 1 + arrival.thread / m->stride : 0) >> 1;
+  uint64_t key = key_of(m, arrival.op, arrival.barrier, arrival.thread);
   uint64_t *slot = wf_map_slot(self->arena, &self->phases->latest, key);
   if (*slot)
     compare_with_latest(self, m, arrival, (const latest *)(uintptr_t)*slot);
   else
     *slot = (uintptr_t)WF_NEW(self->arena, latest);
-  *(latest *)(uintptr_t)*slot = (latest){arrival, self->phases->serial};
+  latest *last = (latest *)(uintptr_t)*slot;
+  *last = (latest){arrival, self->phases->serial,
+                   last->arrival.op == arrival.op ? last->partner : last->arrival.op};
   if (!is_named || arrival.expected > WF_WARP_SIZE) compare_with_plain_order(self, m, arrival, key);
 }
 
@@ -113,6 +121,7 @@ typedef struct waiter {
   uint32_t thread;
   uint64_t barrier;
   wf_tally tally;
+  const wf_iteration *iteration;
 } waiter;
 
 // The load that a loop repeats until a flag in shared memory is set, or null.
@@ -125,7 +134,9 @@ static const wf_op *flag_read_of(const wf_machine *m, const wf_loop *loop) {
 }
 
 static waiter waiter_of(const wf_machine *m, const wf_group *group) {
-  waiter found = {.op = group->block->ops.at[group->index], .thread = group->threads.at[0]};
+  waiter found = {.op = group->block->ops.at[group->index],
+                  .thread = group->threads.at[0],
+                  .iteration = group->iteration};
   const wf_op *flag = flag_read_of(m, group->block->loop);
   if (flag) {
     found.op = flag;
@@ -165,6 +176,27 @@ static const char *what_is_missing(const wf_audit *self, const wf_machine *m, co
                    tally->phase, tally->arrived, tally->expected);
 }
 
+static bool is_fed_by_open_loop(const wf_audit *self, const wf_machine *m, const waiter *at) {
+  uint64_t key = key_of(m, at->op, at->barrier, at->thread);
+  const latest *last = (const latest *)(uintptr_t)wf_map_get(&self->phases->latest, key);
+  const wf_op *signal = !last ? NULL : last->arrival.op == at->op ? last->partner : last->arrival.op;
+  for (const wf_loop *loop = signal ? signal->block->loop : NULL; loop; loop = loop->parent)
+    if (wf_is_loose(self->certainty, loop)) return true;
+  return false;
+}
+
+// In `for (k = 0; k < n; ++k) wait(&ready[k]);`, running out of mbarriers, or of a fixed number of signals,
+// only shows how large n may be.
+static bool has_outrun_its_signals(const wf_audit *self, const wf_scheduler *scheduler, const waiter *worst) {
+  if (!wf_may_never_come(self, worst->iteration)) return false;
+  if (worst->op->args[WF_MBARRIER] && !worst->tally.exists) return true;
+  WF_EACH (group, scheduler->groups) {
+    waiter at = waiter_of(&scheduler->m, group);
+    if (is_counted(&at) && is_fed_by_open_loop(self, &scheduler->m, &at)) return false;
+  }
+  return true;
+}
+
 void wf_check_hang(wf_audit *self, const wf_scheduler *scheduler) {
   const wf_machine *m = &scheduler->m;
   waiter worst = waiter_of(m, &scheduler->groups.at[0]), other = {0};
@@ -174,6 +206,7 @@ void wf_check_hang(wf_audit *self, const wf_scheduler *scheduler) {
     if (!wf_spans_warps(at.op) && !at.op->args[WF_MBARRIER] && !flag_read_of(m, group->block->loop)) return;
     if (blame(&at) > blame(&worst)) worst = at;
   }
+  if (has_outrun_its_signals(self, scheduler, &worst)) return;
   WF_EACH (group, scheduler->groups)
     if (!other.op && waiter_of(m, group).op != worst.op) other = waiter_of(m, group);
   // Whole groups that wait for each other have the right counts, in the wrong order.

@@ -23,27 +23,45 @@ static bool is_handshake(const wf_op *op) {
   return wf_spans_warps(op) || op->args[WF_MBARRIER] || op->code == WF_OP_EXIT;
 }
 
+// As the store of `if (a && b) *out = 1;` is after the test of `a`. An inner loop's own test is none.
+static bool is_behind_another_test(const wf_flow *flow, const wf_block *branch, const wf_block *block) {
+  WF_EACH (test, wf_flow_of(flow, block)->controllers) {
+    const wf_loop *left = wf_flow_of(flow, *test)->left;
+    bool is_inner_loop = left && !wf_loop_contains(left, branch);
+    if ((*test)->index > branch->index && (*test)->index < block->index && !is_inner_loop) return true;
+  }
+  return false;
+}
+
 const wf_stakes *wf_stakes_of(wf_inquiry *inquiry, const wf_block *branch) {
   wf_stakes **known = &inquiry->stakes[branch->index];
   if (*known) return *known;
   wf_stakes *stakes = *known = WF_NEW(inquiry->arena, wf_stakes);
   const wf_facts *facts = inquiry->facts;
-  WF_EACH (block, wf_flow_of(&facts->flow, branch)->region)
+  WF_EACH (block, wf_flow_of(&facts->flow, branch)->region) {
+    bool is_direct = (*block)->index > branch->index && !is_behind_another_test(&facts->flow, branch, *block);
     WF_EACH (op, (*block)->ops) {
       const wf_op *target = wf_written_pointer(*op);
       if (target && wf_initialises(*op)) wf_set_merge(&stakes->initialised, wf_pointees(facts, target));
-      stakes->has_store |= target && !wf_may_point_into(facts, target, WF_SPACE_PRIVATE);
+      bool is_store = target && !wf_may_point_into(facts, target, WF_SPACE_PRIVATE);
+      if ((is_direct || *block == branch) && (is_store || is_handshake(*op)))
+        WF_PUSH(inquiry->arena, stakes->effects, *op);
       stakes->has_handshake |= is_handshake(*op);
       stakes->has_block_barrier |= (*op)->code == WF_OP_BARRIER && !(*op)->args[WF_COUNT];
     }
+  }
   return stakes;
+}
+
+bool wf_may_never_come(const wf_audit *self, const wf_iteration *iteration) {
+  for (const wf_iteration *at = iteration; at; at = at->outer)
+    if (at->count && wf_is_loose(self->certainty, at->loop)) return true;
+  return false;
 }
 
 bool wf_is_sure(const wf_audit *self, const wf_machine *m, wf_doubt doubt) {
   if (doubt.kinds & ~WF_DOUBT_OF_LOOPS) return false;
-  for (const wf_iteration *at = m->moment.iteration; doubt.kinds && at; at = at->outer)
-    if (at->count && wf_is_loose(self->certainty, at->loop)) return false;
-  return true;
+  return !doubt.kinds || !wf_may_never_come(self, m->moment.iteration);
 }
 
 bool wf_is_sure_with(const wf_audit *self, const wf_machine *m, const wf_op *op, const wf_op *operand) {
@@ -131,7 +149,8 @@ static void note_decision(wf_audit *self, const wf_machine *m, const wf_block *f
   if (stakes->has_handshake || polls)
     let_decide_handshakes(self, m, leaves_loop ? (wf_doubt){WF_DOUBT_ANY, 0} : doubt);
   if (!stakes->has_block_barrier || threads.count == m->live) return;
-  bool is_bound = !leaves_loop && (doubt.kinds & ~WF_DOUBT_TRIPS) == WF_DOUBT_BOUND;
+  bool may_be_ragged = !self->launch->known || !self->launch->known->has_even_size;
+  bool is_bound = may_be_ragged && !leaves_loop && (doubt.kinds & ~WF_DOUBT_TRIPS) == WF_DOUBT_BOUND;
   *(is_bound ? &self->has_used_bound : &self->has_parted) = true;
 }
 
@@ -196,7 +215,7 @@ static wf_slice *take_slice(const wf_audit *self) {
     if (self->follows_values && op->guard) WF_PUSH(self->arena, values, op->guard);
     if (self->follows_values && (op->code == WF_OP_AND || op->code == WF_OP_OR || op->code == WF_OP_MUL))
       for (unsigned i = 0; i < 2; ++i)
-        if (!(self->certainty->values[op->args[i]->id].kinds & ~WF_DOUBT_OF_LOOPS))
+        if (op->code == WF_OP_MUL || !(self->certainty->values[op->args[i]->id].kinds & ~WF_DOUBT_OF_LOOPS))
           WF_PUSH(self->arena, values, op->args[i]);
     if (!wf_is_exchange(op->code)) continue;
     wf_op *needed[] = {op->args[WF_MASK], op->args[WF_SOURCE], op->args[WF_COUNT], op->guard,

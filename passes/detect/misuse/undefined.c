@@ -11,7 +11,7 @@
 #include "detect/misuse/audit.h"
 
 // The marks. Higher ones are indices into `origins`.
-enum { DEFINED, UNWRITTEN, FIRST_ORIGIN, MAX_ORIGINS = 250, MAX_STACK_BYTES = 4096 };
+enum { DEFINED, UNWRITTEN, FIRST_ORIGIN, MAX_ORIGINS = 250, MAX_STACK_BYTES = 4096, MAX_DEPTH = 8 };
 
 typedef struct origin {
   const wf_op *op;
@@ -31,13 +31,25 @@ struct wf_definedness {
   uint8_t *row; // by thread, for one operation's use
 };
 
+// Each mention of `s[t]` computes its address anew.
+static bool are_same_value(const wf_op *a, const wf_op *b, unsigned depth) {
+  if (a == b || !a || !b) return a == b;
+  if (a->code != b->code || a->bits != b->bits || a->variant != b->variant || depth == MAX_DEPTH)
+    return false;
+  if (wf_is_constant(a)) return a->number == b->number;
+  bool same = a->code == WF_OP_SPECIAL || (wf_is_arithmetic(a->code) && a->code != WF_OP_OPAQUE);
+  for (unsigned i = 0; same && i < 3; ++i) same = are_same_value(a->args[i], b->args[i], depth + 1);
+  return same;
+}
+
 bool wf_initialises(const wf_op *op) {
   if (op->code == WF_OP_ATOMIC) return op->variant == WF_OP_STORE || op->variant == WF_OP_EQ;
   const wf_op *value = op->args[WF_VALUE];
   if (op->code != WF_OP_STORE || !value || (value->code != WF_OP_ADD && value->code != WF_OP_FADD))
     return true;
   for (unsigned i = 0; i < 2; ++i)
-    if (value->args[i]->code == WF_OP_LOAD && value->args[i]->args[WF_ADDRESS] == op->args[WF_ADDRESS])
+    if (value->args[i]->code == WF_OP_LOAD &&
+        are_same_value(value->args[i]->args[WF_ADDRESS], op->args[WF_ADDRESS], 0))
       return false;
   return true;
 }
@@ -278,9 +290,25 @@ static uint8_t either_mark(const wf_audit *self, const wf_op *op, uint32_t threa
 static bool may_absorb(const wf_audit *self, const wf_machine *m, const wf_op *op, const wf_op *mask,
                        uint32_t thread) {
   if (mark_of(self, mask, thread)) return false;
-  if (self->certainty->values[mask->id].kinds & ~WF_DOUBT_OF_LOOPS)
-    return op->code != WF_OP_MUL || !(wf_depends(m->facts, mask) & WF_ON_DATA);
+  bool is_factor = op->code == WF_OP_MUL && wf_depends(m->facts, mask) & WF_ON_DATA;
+  if (self->certainty->values[mask->id].kinds & ~WF_DOUBT_OF_LOOPS && !is_factor) return true;
   return wf_get(m, mask, thread) == (op->code == WF_OP_OR ? wf_low_mask(op->bits) : 0);
+}
+
+static bool is_field(const wf_op *op) {
+  return (op->code == WF_OP_SHL || op->code == WF_OP_AND) && wf_is_constant(op->args[1]);
+}
+
+// In `garbage << 16 | low`, the defined bits may be all that is used.
+static bool packs_defined_bits(const wf_audit *self, const wf_op *op, uint32_t thread) {
+  for (unsigned i = 0; i < 2 && op->code == WF_OP_OR; ++i)
+    if (is_field(op->args[i]) && !mark_of(self, op->args[!i], thread)) return true;
+  return false;
+}
+
+// In `garbage > 0 && t < 32`, the second test may settle the result.
+static bool is_short_circuit(const wf_op *choice, const wf_op *a, const wf_op *b) {
+  return choice->bits == 1 && wf_is_constant(a) != wf_is_constant(b);
 }
 
 static uint8_t mark_of_result(const wf_audit *self, const wf_machine *m, const wf_op *op, uint32_t thread,
@@ -290,6 +318,8 @@ static uint8_t mark_of_result(const wf_audit *self, const wf_machine *m, const w
     if (!chooses_surely) return yes && no ? yes : DEFINED;
     return wf_get(m, op->args[0], thread) ? yes : no;
   }
+  if (op->code == WF_OP_SELECT && is_short_circuit(op, op->args[1], op->args[2])) return DEFINED;
+  if (packs_defined_bits(self, op, thread)) return DEFINED;
   bool masks = op->code == WF_OP_AND || op->code == WF_OP_OR || op->code == WF_OP_MUL;
   if (masks && (may_absorb(self, m, op, op->args[0], thread) || may_absorb(self, m, op, op->args[1], thread)))
     return DEFINED;
@@ -341,16 +371,31 @@ void wf_trace_undefined(wf_audit *self, const wf_machine *m, const wf_op *op, wf
     trace_access(self, m, op, threads);
 }
 
+// `if (s[t] < 0) s[t] = 0;` only replaces the garbage that it tests.
+static bool decides_effect(const wf_audit *self, const wf_stakes *stakes, uint8_t mark) {
+  const origin *from = &self->definedness->origins.at[mark - FIRST_ORIGIN];
+  WF_EACH (effect, stakes->effects)
+    if (!from->object || !are_same_value(wf_written_pointer(*effect), wf_read_pointer(from->op), 0))
+      return true;
+  return false;
+}
+
+static void trace_branch(wf_audit *self, const wf_machine *m, const wf_op *branch, wf_threads threads) {
+  const wf_stakes *stakes = wf_stakes_of(self->inquiry, branch->block);
+  WF_EACH_THREAD (thread, threads) {
+    uint8_t mark = mark_of(self, branch->args[WF_VALUE], thread);
+    self->definedness->row[thread] = mark && decides_effect(self, stakes, mark) ? mark : DEFINED;
+  }
+  check_use(self, m, branch, threads);
+}
+
 void wf_trace_undefined_edge(wf_audit *self, const wf_machine *m, const wf_block *from, const wf_block *to,
                              wf_threads threads) {
   if (!self->follows_values) return;
   struct wf_definedness *state = state_of(self);
   const wf_op *branch = wf_terminator(from);
-  if (branch->args[WF_VALUE] && state->values[branch->args[WF_VALUE]->id]) {
-    const wf_stakes *stakes = wf_stakes_of(self->inquiry, from);
-    WF_EACH_THREAD (thread, threads) state->row[thread] = mark_of(self, branch->args[WF_VALUE], thread);
-    if (stakes->has_store || stakes->has_handshake) check_use(self, m, branch, threads);
-  }
+  if (branch->args[WF_VALUE] && state->values[branch->args[WF_VALUE]->id])
+    trace_branch(self, m, branch, threads);
   if (!to->phis.count) return;
   // A branch that only picks a value, as in a maximum, passes its garbage on.
   const wf_op *picker = wf_is_header(to) ? NULL : wf_terminator(wf_flow_of(&m->facts->flow, to)->dominator);
@@ -358,10 +403,13 @@ void wf_trace_undefined_edge(wf_audit *self, const wf_machine *m, const wf_block
   if (wf_is_header(to) && wf_is_loose(self->certainty, to->loop))
     is_sure &= wf_counts_iterations(self->certainty, to);
   uint32_t edge = wf_predecessor_index(to, from);
-  WF_EACH (phi, to->phis)
+  WF_EACH (phi, to->phis) {
+    bool is_picked =
+        picker && !is_short_circuit(*phi, (*phi)->incoming[0], (*phi)->incoming[to->predecessors.count - 1]);
     WF_EACH_THREAD (thread, threads) {
-      uint8_t mark = picker ? mark_of(self, picker->args[WF_VALUE], thread) : DEFINED;
+      uint8_t mark = is_picked ? mark_of(self, picker->args[WF_VALUE], thread) : DEFINED;
       if (!mark && is_sure) mark = mark_of(self, (*phi)->incoming[edge], thread);
       set_mark(self, m, *phi, thread, mark);
     }
+  }
 }

@@ -8,7 +8,7 @@
 #include "ir/llvm.h"
 #include "support/hardware.h"
 
-enum { MAX_SPLITS = 24, MAX_CASES = 256, MAX_ATTRIBUTES = 16 };
+enum { MAX_SPLITS = 24, MAX_CASES = 256, MAX_ATTRIBUTES = 16, MAX_TEST_DEPTH = 6 };
 
 // The runtime's ABI: cudaLaunchConfig_t and cudaLaunchAttribute.
 enum {
@@ -71,6 +71,42 @@ static bool is_extent(const wf_term *argument, const wf_term *extent) {
   return unconverted(argument) == extent;
 }
 
+static bool is_operation(const wf_term *term, wf_opcode code) {
+  return term->kind == WF_TERM_OPERATION && term->opcode == code;
+}
+
+static const wf_term *without_conversions(const wf_term *term) {
+  while (term->kind == WF_TERM_OPERATION && !term->args[1]) term = term->args[0];
+  return term;
+}
+
+static bool tests_remainder(const wf_term *test, const wf_term *size, unsigned depth) {
+  if (!test || depth == MAX_TEST_DEPTH) return false;
+  if (is_operation(test, WF_OP_UREM) || is_operation(test, WF_OP_SREM) || is_operation(test, WF_OP_AND))
+    if (without_conversions(test->args[0]) == size) return true;
+  for (unsigned i = 0; i < 3; ++i)
+    if (tests_remainder(test->args[i], size, depth + 1)) return true;
+  return false;
+}
+
+// As n is in `kernel<<<n / 128, 128>>>(n)`, in `n = blocks * 128`, and after `assert(n % 128 == 0)`.
+static bool is_even_size(const request *self, const wf_term *size) {
+  size = without_conversions(size);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const wf_term *blocks = without_conversions(axis_of(self, self->grid, axis)),
+                  *threads = axis_of(self, self->block, axis);
+    bool is_quotient = is_operation(blocks, WF_OP_UDIV) || is_operation(blocks, WF_OP_SDIV) ||
+                       is_operation(blocks, WF_OP_LSHR) || is_operation(blocks, WF_OP_ASHR);
+    if (is_quotient && without_conversions(blocks->args[0]) == size) return true;
+    if (!is_operation(size, WF_OP_MUL) || !wf_is_literal(threads) || threads->number < 2) continue;
+    for (unsigned i = 0; i < 2; ++i)
+      if (wf_is_literal(size->args[i]) && size->args[i]->number % threads->number == 0) return true;
+  }
+  for (const wf_condition *step = self->memory->state.path; step; step = step->earlier)
+    if (!wf_is_out_of_steps(self->terms) && tests_remainder(step->term, size, 0)) return true;
+  return false;
+}
+
 static wf_term *argument_at(const request *self, unsigned index, unsigned bytes) {
   if (self->arguments) return index < self->argument_count ? self->arguments[index] : NULL;
   wf_term *entry = wf_offset_term(self->terms, self->argument_table, (uint64_t)index * WF_ADDRESS_BYTES);
@@ -88,6 +124,7 @@ static void read_arguments(const request *self, const wf_host_function *kernel, 
               (wf_known_argument){index, WF_ARGUMENT_CONSTANT, value->number});
       continue;
     }
+    launch->has_even_size |= is_even_size(self, value);
     unsigned axis = 0;
     while (axis < 3 && !is_extent(value, axis_of(self, self->block, axis))) ++axis;
     if (axis < 3)
