@@ -250,6 +250,7 @@ typedef struct protocol {
   wf_ops signals;
   const bool *after_wait;    // by block index
   const wf_block *not_first; // where all tickets but the first go, if the test is for that one; or null
+  const wf_block *early;     // where only the tickets below a limit go, or null
   bool is_relayed;           // the last ticket lets the others go on
 } protocol;
 
@@ -265,6 +266,7 @@ static relation relation_to_wait(const search *self, const protocol *p, const wf
   if (p->poll && wf_loop_contains(p->poll, read->block) && !runs_on_success(self, read, p->poll))
     return APART;
   if (p->poll || p->is_relayed) return found;
+  if (p->early && wf_dominates(&self->facts->flow, p->early, read->block)) return APART;
   bool is_for_last = self->tainted_control[block] &&
                      (!p->not_first || wf_dominates(&self->facts->flow, p->not_first, read->block));
   return found == DIRECTLY && is_for_last ? found : APART;
@@ -308,11 +310,23 @@ static void pair_accesses(search *self, const protocol *p, const wf_op *signal) 
   }
 }
 
+// In `if (atomicAdd(spent, 1) < budget) work();`, the work waits for nobody.
+static const wf_block *arm_of_early_tickets(const wf_op *wait, const wf_op *test) {
+  const wf_op *step = wait->args[WF_VALUE];
+  bool rises = wait->variant == WF_OP_ADD && wf_is_constant(step) && wf_signed(step->number, step->bits) > 0;
+  bool is_ordering = test->code >= WF_OP_ULT && test->code <= WF_OP_SLE;
+  if (!rises || !is_ordering || wf_terminator(test->block)->args[WF_VALUE] != test) return NULL;
+  if (test->args[0] != wait && test->args[1] != wait) return NULL;
+  const wf_block *arm = test->block->successors.at[test->args[0] == wait];
+  return arm->predecessors.count == 1 ? arm : NULL;
+}
+
 // After `if (atomicAdd(&visits[node], 1) == 0) return;` it is the others that take over.
 static bool read_ticket(search *self, protocol *p) {
   const wf_op *test = final_test_of(self);
   if (!test) return false;
   WF_PUSH(&self->scratch, p->signals, self->program->ops.at[p->wait->id]);
+  p->early = arm_of_early_tickets(p->wait, test);
   bool is_for_first = (test->code == WF_OP_EQ || test->code == WF_OP_NE) && wf_is_constant(test->args[1]) &&
                       !test->args[1]->number && test->args[0] == p->wait && p->wait->variant != WF_OP_OPAQUE;
   if (!is_for_first) return true;

@@ -28,6 +28,11 @@ NAMED(first_visitor) {
   if (atomicAdd(&scratch[in[G]], 1) == 0) out[G] += out[G + n * 64 * gridDim.x];
 }
 
+NAMED(spends_a_budget) {
+  out[2 * G] = in[G];
+  if (atomicAdd(scratch, 1) < n) out[2 * G + 1] += 1;
+}
+
 NAMED(stops_early) {
   for (int i = 0; i < n && !*(volatile int *)scratch; ++i) {
     out[G] = out[G] * 3 + in[i];
