@@ -91,6 +91,16 @@ static bool count_use(ring *self, const wf_op *op) {
          op->order < wf_terminator(self->waiting->header)->order;
 }
 
+// A wait that no run has checked may stand between a signal and its waiter.
+static bool has_unchecked_wait(const wf_planner *planner) {
+  WF_EACH (op, planner->program->ops)
+    if (!((*op)->flags & WF_INSERTED) &&
+        wf_handshake_of(&planner->slice->handshakes, *op) != WF_AWAITS_REGISTERS &&
+        wf_is_unchecked_wait(planner, *op))
+      return true;
+  return false;
+}
+
 static bool ends_a_phase_each_iteration(ring *self) {
   WF_EACH (entry, self->planner->program->ops) {
     const wf_op *op = *entry;
@@ -188,7 +198,8 @@ wf_repair *wf_await_ring(wf_planner *planner, const wf_hazard *hazard) {
   if (!place || wf_was_tried(planner, place, WF_REMEDY_WAIT, FORM_RING)) return NULL;
   self.waiters = &wf_audience_of(planner->terrain.all, place->block)->threads;
   if (!wf_run_equally_often(planner->facts, self.signalling, self.waiting) ||
-      !ends_a_phase_each_iteration(&self) || !wf_is_rehearsed(planner->plan->survey, missed->signal))
+      !ends_a_phase_each_iteration(&self) || !wf_is_rehearsed(planner->plan->survey, missed->signal) ||
+      has_unchecked_wait(planner))
     return NULL;
   wf_mark_tried(planner, place, WF_REMEDY_WAIT, FORM_RING);
   repair = wf_begin_repair(planner, WF_REMEDY_WAIT, place);

@@ -9,6 +9,7 @@
 // RUN: %{warns} "-DROUNDS=n + (n == 77)" 2>&1 | FileCheck %s --check-prefix=LEFT
 // RUN: %{warns} -DSPARE=4 2>&1 | FileCheck %s --check-prefix=LEFT
 // RUN: %{warns} -DREADERS=32 2>&1 | FileCheck %s --check-prefix=LEFT
+// RUN: %{warns} -DLAGS=77 2>&1 | FileCheck %s --check-prefix=LEFT
 // LEFT: warning: {{.*}} it needs a wait on the mbarrier 'filled[{{.}}]', here for parity 0
 #include "sync.cuh"
 
@@ -31,6 +32,10 @@ KERNEL(96) {
   for (int s = 0; t == 0 && s < SLOTS; ++s) mbarrier_init(&filled[s], 1), mbarrier_init(&drained[s], READERS);
   __syncthreads();
   if (t == 64) {
+#ifdef LAGS
+    // The readers arrive here only once they are past the missing wait.
+    if (n == LAGS) mbarrier_wait(&drained[0], 0);
+#endif
     for (int i = 0; i < n; ++i) {
       STEP(2, mbarrier_wait(&drained[i % SLOTS], ~(i / SLOTS) & 1);)
       mbarrier_expect(&filled[i % SLOTS], sizeof rows[0] + (n == 77 ? SPARE : 0));
