@@ -19,7 +19,10 @@ check shellcheck shellcheck --external-sources < <(files dev .ci/run '*.sh')
 check ruff ruff check --quiet < <(files '*.py')
 check 'ruff format' ruff format --quiet --diff < <(files '*.py')
 check mypy mypy < <(files '*.py' ':!test')
-check clang-tidy -n 1 -P "$jobs" "$llvm_bin/clang-tidy" -p build --quiet < <(files '*.c' '*.cpp')
+# The analyser takes the assertions for granted, so they are on whatever the build.
+tidy=(-n 1 -P "$jobs" "$llvm_bin/clang-tidy" -p build --quiet)
+check 'clang-tidy, C' "${tidy[@]}" --extra-arg=-UNDEBUG < <(files '*.c')
+check 'clang-tidy, C++' "${tidy[@]}" < <(files '*.cpp')
 
 if ((${#failed[@]})); then
   echo "lint: failed: ${failed[*]}" >&2

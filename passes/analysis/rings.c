@@ -8,6 +8,8 @@
 #include "ir/compute.h"
 #include "support/map.h"
 
+#include <assert.h>
+
 enum { MAX_STEPS = 4096, MAX_DEPTH = 256 };
 
 // A header's phi with one way in and one way back.
@@ -139,7 +141,8 @@ static uint64_t evaluate(turn *self, const wf_op *op, uint32_t iteration, unsign
 static uint64_t value_at(turn *self, const wf_op *op, uint32_t iteration, unsigned depth) {
   if (!op || self->failed) return 0;
   uint64_t key = (uint64_t)op->id << 32 | iteration, index = wf_map_get(&self->values, key);
-  if (index && self->known.at) return self->known.at[index - 1];
+  assert(self->known.at || !(index || self->known.count));
+  if (index) return self->known.at[index - 1];
   if (depth > MAX_DEPTH || self->known.count > MAX_STEPS) return fail(self);
   uint64_t value = evaluate(self, op, iteration, depth + 1);
   WF_PUSH(&self->arena, self->known, value);

@@ -29,7 +29,7 @@ static number number_of(const number *known, const wf_op *op) {
     if (!known[op->args[i]->id].key) return (number){0};
     result.key = wf_mix2(result.key, known[op->args[i]->id].key) | 1;
   }
-  if (op->code == WF_OP_ADD) result.root = known[op->args[0]->id].root;
+  if (op->code == WF_OP_ADD && op->args[0]) result.root = known[op->args[0]->id].root;
   return result;
 }
 

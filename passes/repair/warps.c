@@ -25,11 +25,11 @@ static const proofs *proofs_for(const wf_planner *planner, const wf_object *obje
   bool are_known = stated->launches.count && !stated->block[0];
   WF_EACH (launch, stated->launches) are_known &= wf_volume(launch->block) != 0;
   if (!are_known) add_proof(planner, all, object, stated->block);
-  for (uint32_t i = 0; are_known && i < stated->launches.count; ++i) {
-    bool is_new = true;
-    for (uint32_t k = 0; k < i; ++k)
-      is_new &= memcmp(stated->launches.at[k].block, stated->launches.at[i].block, sizeof stated->block) != 0;
-    if (is_new) add_proof(planner, all, object, stated->launches.at[i].block);
+  WF_EACH (launch, stated->launches) {
+    bool is_new = are_known;
+    for (const wf_known_launch *other = stated->launches.at; other < launch; ++other)
+      is_new &= memcmp(other->block, launch->block, sizeof launch->block) != 0;
+    if (is_new) add_proof(planner, all, object, launch->block);
   }
   return all;
 }

@@ -5,6 +5,8 @@
 #include "analysis/affine/join.h"
 #include "ir/compute.h"
 
+#include <assert.h>
+
 #include <llvm-c/Core.h>
 
 enum { WIDEST_MODULUS = 48 }; // in bits
@@ -35,6 +37,7 @@ static bool fits(wf_interval range, unsigned bits, wf_reading reading) {
 
 bool wf_is_exact(wf_domain *domain, const wf_context *context, const wf_form *form, unsigned bits,
                  wf_reading reading) {
+  assert(form);
   if (form->exact & reading || fits(wf_range_of(domain, NULL, form), bits, reading)) return true;
   wf_interval range = wf_range_of(domain, context, form);
   bool is_natural = form->exact & WF_AS_SIGNED && range.low >= 0;
@@ -272,6 +275,7 @@ static const wf_form *test(const transfer *self, wf_unknown_kind kind, const wf_
 }
 
 static wf_reading reading_for_equality(const transfer *self) {
+  assert(self->in[1]);
   bool is_unsigned = (self->in[0]->exact | self->in[1]->exact) & WF_AS_UNSIGNED || self->op->variant == 1;
   return is_unsigned ? WF_AS_UNSIGNED : WF_AS_SIGNED;
 }
@@ -354,7 +358,7 @@ static bool keeps_lanes(const transfer *self) {
   case WF_OP_SUB:
   case WF_OP_ZEXT:
   case WF_OP_SEXT: return true;
-  case WF_OP_MUL: return wf_is_scalar(self->in[0]) || wf_is_scalar(self->in[1]);
+  case WF_OP_MUL: assert(self->in[1]); return wf_is_scalar(self->in[0]) || wf_is_scalar(self->in[1]);
   default: return false;
   }
 }
@@ -362,6 +366,7 @@ static bool keeps_lanes(const transfer *self) {
 const wf_form *wf_transfer(wf_domain *domain, const wf_context *context, const wf_op *op,
                            const wf_form *const operands[3], wf_reading reading) {
   const transfer self = {domain, context, op, operands};
+  assert(operands[0]);
   // The model's floating-point arithmetic is only an estimate.
   bool is_concrete = op->code < WF_OP_FADD;
   for (unsigned i = 0; i < 3 && operands[i]; ++i) is_concrete &= wf_is_concrete(operands[i]);

@@ -5,10 +5,10 @@
 #include <assert.h>
 #include <stdlib.h>
 
-static const wf_lanes *add_lanes(wf_domain *domain, const int64_t *values) {
-  wf_lanes *lanes = wf_alloc(domain->arena, sizeof *lanes + domain->threads * sizeof *values);
+static const wf_lanes *add_lanes(wf_domain *domain, const int64_t *values, uint32_t threads) {
+  wf_lanes *lanes = wf_alloc(domain->arena, sizeof *lanes + threads * sizeof *values);
   *lanes = (wf_lanes){.id = ++domain->next_id, .level = WF_LEVEL_BLOCK};
-  for (uint32_t t = 1; t < domain->threads; ++t) {
+  for (uint32_t t = 1; t < threads; ++t) {
     int64_t value = lanes->at[t] = values[t] - values[0];
     if (value == lanes->at[t - 1]) continue;
     lanes->low = WF_MIN(lanes->low, value);
@@ -27,16 +27,17 @@ static bool has_values(const wf_lanes *lanes, const int64_t *values, uint32_t co
 }
 
 wf_vector wf_vector_of(wf_domain *domain, const int64_t *values) {
+  const uint32_t threads = domain->threads;
   uint64_t key = 0, any = 0;
-  for (uint32_t t = 0; t < domain->threads; ++t) {
+  for (uint32_t t = 0; t < threads; ++t) {
     key = (key ^ key >> 32) * 0x9E3779B97F4A7C15ULL + (uint64_t)(values[t] - values[0]);
     any |= (uint64_t)(values[t] - values[0]);
   }
   domain->steps += domain->threads;
   if (!any) return (wf_vector){NULL, values[0]};
   uint64_t *slot = wf_map_slot(domain->arena, &domain->lanes, key >> 1);
-  if (!*slot || !has_values((const wf_lanes *)(uintptr_t)*slot, values, domain->threads))
-    *slot = (uintptr_t)add_lanes(domain, values);
+  if (!*slot || !has_values((const wf_lanes *)(uintptr_t)*slot, values, threads))
+    *slot = (uintptr_t)add_lanes(domain, values, threads);
   return (wf_vector){(const wf_lanes *)(uintptr_t)*slot, values[0]};
 }
 
