@@ -84,11 +84,26 @@ static void acquire_flags(wf_machine *m, const wf_op *op, wf_threads threads) {
   WF_EACH_THREAD (thread, threads) wf_acquire_thread(m, &cache, flag_at(m, op, thread), thread);
 }
 
+// Experts let every writer fence before a barrier, and one thread signal after it with no fence of its own.
+static void relay_fences(wf_machine *m, wf_channel *flag, uint32_t thread) {
+  const uint32_t first = thread / m->stride * m->stride;
+  for (uint32_t peer = first; peer < first + m->stride; ++peer) {
+    const wf_notes *fences = wf_notes_of(m->trace, WF_LOG_FENCE + WF_FENCE_MEMORY, peer);
+    if (fences->count && WF_LAST(*fences).time <= wf_known_time(m->views[thread], peer))
+      wf_release(m->arena, m->width, flag, NULL, peer, WF_LAST(*fences).time);
+  }
+  m->trace->steps += m->stride;
+}
+
 static void release_flags(wf_machine *m, const wf_op *op, wf_threads threads) {
   if (wf_has_part(m->slice, op, WF_PART_SIGNALS) && !wf_has_part(m->slice, op, WF_PART_POLLS)) ++m->progress;
   if (!carries_order(m, op)) return;
   WF_EACH_THREAD (thread, threads)
     (op->flags & WF_RELEASE ? wf_release_thread : wf_release_fenced)(m, flag_at(m, op, thread), thread);
+  bool speaks_for_others =
+      threads.count <= m->width / WF_WARP_SIZE && !wf_has_part(m->slice, op, WF_PART_POLLS);
+  if (!speaks_for_others || op->flags & WF_RELEASE) return;
+  WF_EACH_THREAD (thread, threads) relay_fences(m, flag_at(m, op, thread), thread);
 }
 
 // Whether each thread reads what was in memory at the launch, with nothing else to consider.
