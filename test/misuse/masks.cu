@@ -59,3 +59,16 @@ LAUNCHED(size_may_be_whole_warps, 1, 64, any) {
   if (T < n) __syncwarp();
   __syncthreads();
 }
+
+WRAPPER int swap_in_both_arms(int value) {
+  if (T % 2) return __shfl_xor_sync(~0U, value, 1);
+  return __shfl_xor_sync(~0U, -value, 1);
+}
+
+LAUNCHED(arms_meet, 1, 32, any) { out[T] = swap_in_both_arms(in[T]); }
+LAUNCHED(arms_meet_before_a_barrier, 1, 64, any) {
+  out[T] = swap_in_both_arms(in[T]);
+  __syncthreads();
+}
+
+LAUNCHED(arms_meet_before_a_vote, 1, 32, any) { out[T] = __ballot_sync(~0U, swap_in_both_arms(in[T])); }

@@ -80,6 +80,8 @@ void wf_note_pairing(wf_audit *self, const wf_machine *m, wf_arrival arrival);
 void wf_check_pairings(wf_audit *self, const wf_trace *trace);
 
 // masks.c
+// Lanes meet from two exchanges of one kind in opposite arms of a branch, though a run takes them in turn.
+bool wf_may_meet_other_arm(const wf_facts *facts, const wf_op *op);
 void wf_check_mask(wf_audit *self, const wf_machine *m, const wf_op *op, wf_threads threads);
 void wf_check_absent_lanes(wf_audit *self, const wf_scheduler *scheduler);
 

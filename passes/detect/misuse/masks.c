@@ -14,6 +14,22 @@ static uint32_t mask_of(const wf_machine *m, const wf_op *op, uint32_t thread) {
   return (uint32_t)wf_get(m, op->args[WF_MASK], thread);
 }
 
+bool wf_may_meet_other_arm(const wf_facts *facts, const wf_op *op) {
+  WF_EACH (branch, wf_flow_of(&facts->flow, op->block)->controllers) {
+    const wf_flow_node *node = wf_flow_of(&facts->flow, *branch);
+    if (node->left || !(wf_depends(facts, wf_terminator(*branch)) & WF_ON_THREAD)) continue;
+    WF_EACH (arm, (*branch)->successors) {
+      if (wf_dominates(&facts->flow, *arm, op->block) || (*arm)->predecessors.count != 1) continue;
+      WF_EACH (block, node->region)
+        WF_EACH (other, (*block)->ops)
+          if ((*other)->code == op->code && (*other)->variant == op->variant &&
+              wf_dominates(&facts->flow, *arm, *block))
+            return true;
+    }
+  }
+  return false;
+}
+
 // One test of data may have a say, since the source provides for both of its outcomes.
 static bool is_settled(const wf_audit *self, const wf_machine *m, const wf_op *op, const char **condition) {
   wf_doubt doubt = wf_both_doubts(wf_doubt_of_running(self->certainty, op),

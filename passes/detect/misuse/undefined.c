@@ -343,10 +343,17 @@ static bool is_common_practice(const wf_audit *self, uint32_t mask, uint32_t run
   return !self->inquiry->is_strict && (is_idle || lane >= wf_volume(self->launch->block));
 }
 
+static bool names_absent_lane(const wf_machine *m, const wf_op *op, wf_threads threads) {
+  WF_EACH_THREAD (thread, threads)
+    if (wf_get(m, op->args[WF_MASK], thread) & ~m->live_lanes[thread / WF_WARP_SIZE]) return true;
+  return false;
+}
+
 static void trace_shuffle(wf_audit *self, const wf_machine *m, const wf_op *op, wf_threads threads) {
   bool is_sure = op->args[WF_MASK] && self->certainty->knows_block && !(op->flags & WF_VALIDITY);
   for (wf_role role = 0; role < WF_ROLES; ++role)
     is_sure &= role == WF_VALUE || wf_is_sure_with(self, m, op, op->args[role]);
+  if (is_sure && names_absent_lane(m, op, threads)) is_sure = !wf_may_meet_other_arm(m->facts, op);
   uint32_t running[WF_MAX_BLOCKS * WF_MAX_WARPS] = {0};
   WF_EACH_THREAD (thread, threads) running[thread / WF_WARP_SIZE] |= 1U << thread % WF_WARP_SIZE;
   WF_EACH_THREAD (thread, threads) {
