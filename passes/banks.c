@@ -29,8 +29,8 @@ typedef struct group {
   const char *obstacle;
 } group;
 
-static uint32_t growth_of(const group *g, const wf_bank_map *padding) {
-  uint32_t growth = 0;
+static uint64_t growth_of(const group *g, const wf_bank_map *padding) {
+  uint64_t growth = 0;
   WF_EACH (member, g->members) growth += wf_padded_size(g->self->plan, *member, padding) - (*member)->size;
   return growth;
 }
@@ -100,7 +100,7 @@ static void record_growth(wf_footprint *footprint, uint32_t index, uint32_t size
 static void adopt(remapper *self, const group *g, const wf_bank_map *map) {
   const wf_bank_plan *plan = self->plan;
   const bool pads = map->kind == WF_BANKS_PADDED;
-  if (pads) self->room -= growth_of(g, map);
+  if (pads) self->room -= (uint32_t)growth_of(g, map);
   WF_EACH (member, g->members) {
     const wf_bank_variable *variable = *member;
     const uint32_t index = (uint32_t)(variable - plan->variables.at);

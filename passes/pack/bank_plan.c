@@ -219,7 +219,8 @@ void wf_add_to_problem(wf_arena *arena, wf_bank_problem *problem, const wf_bank_
 // Padding stretches such an overrun, and the margins keep it inside the kernel's memory.
 uint32_t wf_padded_margin(const wf_bank_plan *plan, const wf_bank_variable *variable,
                           const wf_bank_map *map) {
-  const uint32_t others = plan->static_bytes - (uint32_t)wf_align_up(variable->size, WF_VECTOR_BYTES);
+  const uint32_t own = (uint32_t)wf_align_up(variable->size, WF_VECTOR_BYTES);
+  const uint32_t others = WF_MAX(plan->static_bytes, own) - own;
   const uint32_t stretch = (others + map->period - 1) / map->period * map->step;
   return (uint32_t)wf_align_up(stretch, WF_MAX(variable->alignment, WF_VECTOR_BYTES));
 }
