@@ -17,7 +17,7 @@ from .database import Unit
 from .failure import Failure
 from .files import Sources, relative_to, write_atomically
 from .findings import Finding
-from .layout import lay_out, plans_for
+from .layout import Text, lay_out, plans_for
 from .proposals import Proposal, proposals_for
 
 MAX_ROUNDS = 8
@@ -98,6 +98,12 @@ class Fixer:
                     return f"{file.name} is a system header"
                 if not self.original.content(file):
                     return f"{file.name} cannot be read"
+        sources = Sources(self.edited)
+        for fix in candidate.proposal.fixes:
+            braced = {edit.offset for edit in fix.edits if edit.kind == "open"}
+            bare = (edit for edit in fix.edits if edit.kind == "before" and edit.offset not in braced)
+            if any(Text(sources.content(edit.file)).may_be_a_body(edit.offset) for edit in bare):
+                return "with other macros, the statement at its place is the body of an if or a loop"
         return None
 
     def _consult_bystanders(self, files: set[Path]) -> None:

@@ -141,6 +141,15 @@ class Text:
             top = start
         return top
 
+    def may_be_a_body(self, offset: int) -> bool:
+        """Whether a head such as `if (m)` stands just above, under a condition of the preprocessor."""
+        is_conditional = False
+        for line in map(self.line, self.above(offset)) if self.starts_line(offset) else ():
+            is_conditional |= bool(re.match(rb"\s*#\s*(endif|else|elif)", line))
+            if not NO_STATEMENT.match(line):
+                return is_conditional and bool(HEAD.fullmatch(line))
+        return False
+
     def indent_ending_at(self, offset: int) -> bytes:
         """That of the statement which ends here, and may have begun some lines above."""
         following = self.code_from(self.end(offset) + len(self.line_end(offset)))

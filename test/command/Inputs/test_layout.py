@@ -6,7 +6,7 @@ from pathlib import Path
 
 from warpfence.architecture import Architecture
 from warpfence.confirmation import Change
-from warpfence.layout import insert, lay_out, plans_for
+from warpfence.layout import Text, insert, lay_out, plans_for
 from warpfence.proposals import condition_for
 from warpfence.report import Edit, Fix
 
@@ -86,6 +86,11 @@ class Layout(unittest.TestCase):
         self.assertEqual(
             edited(b"a;$ b;\n", texts=["#if A\nS;\n#endif"]).split(), b"a; #if A S; #endif b;".split()
         )
+
+    def test_a_head_under_a_directive(self):
+        for above, expected in ((b"if (m)", True), (b"f(m);", False)):
+            content = b"#ifdef X\n  " + above + b"\n#endif\n  b;\n"
+            self.assertEqual(Text(content).may_be_a_body(content.index(b"b;")), expected)
 
     def test_old_line_numbers(self):
         content = b"a;\r\nb;\r\nc;\r\n"
