@@ -99,6 +99,20 @@ static bool is_left_by_some(const flow *self, const wf_block *block, const wf_bl
   return others_stay && !self->reaches_barrier[next->index] && control & WF_ON_THREAD;
 }
 
+// What such threads still use on their way out is ordered before nothing either.
+static void abandon_the_rest(flow *self, wf_arena *arena) {
+  const wf_program *program = self->usage->facts->program;
+  bool *leaving = WF_NEW_ARRAY(arena, bool, program->blocks.count);
+  WF_EACH (block, program->blocks)
+    WF_EACH (next, (*block)->successors) leaving[(*next)->index] |= is_left_by_some(self, *block, *next);
+  wf_mark_reachable(program, leaving, true);
+  WF_EACH (op, program->ops) {
+    if (!wf_is_access((*op)->code) || !leaving[(*op)->block->index]) continue;
+    const wf_object_set touched = wf_objects_touched(self->usage->facts, *op);
+    wf_set_merge(&self->abandoned, &touched);
+  }
+}
+
 static void run_flow(flow *self, wf_arena *arena) {
   const wf_program *program = self->usage->facts->program;
   in_use *entering = WF_NEW_ARRAY(arena, in_use, program->blocks.count);
@@ -159,6 +173,7 @@ bool wf_prove_separation(const wf_usage *usage, const uint64_t *offsets, const w
       self.reaches_barrier[(*block)->index] |= is_block_barrier(*op) || (*op)->code == WF_OP_CLUSTER_WAIT;
   wf_mark_reachable(program, self.reaches_barrier, false);
   describe_variables(&self, offsets);
+  abandon_the_rest(&self, &arena);
   run_flow(&self, &arena);
   const bool is_proved = !culprits[0] || ask_prover(&arena, usage->facts, offsets);
   wf_arena_free(&arena);

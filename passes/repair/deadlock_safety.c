@@ -21,9 +21,11 @@ static bool *find_kept(const wf_planner *planner, const wf_hazards *hazards) {
   bool *kept = WF_NEW_ARRAY(planner->arena, bool, program->blocks.count);
   WF_EACH (block, program->blocks)
     WF_EACH (op, (*block)->ops) kept[(*block)->index] |= involves_others(planner->slice, *op);
-  WF_EACH (hazard, hazards->list)
-    if (hazard->lack == WF_LACK_EDGE || hazard->lack >= WF_LACK_START)
-      kept[hazard->from->block->index] = kept[hazard->until->block->index] = true;
+  WF_EACH (hazard, hazards->list) {
+    if (hazard->lack != WF_LACK_EDGE && hazard->lack < WF_LACK_START) continue;
+    kept[hazard->from->block->index] = kept[hazard->until->block->index] = true;
+    if (hazard->relay) kept[hazard->relay->block->index] = true;
+  }
   wf_mark_reachable(program, kept, false);
   return kept;
 }
@@ -228,6 +230,8 @@ bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards) {
 
 bool wf_is_safe_to_wait(const wf_planner *planner, const wf_op *place, wf_remedy remedy) {
   const wf_terrain *terrain = &planner->terrain;
+  // Nothing is known of who comes to a block that only leads to the exit.
+  if (remedy >= WF_REMEDY_WARP_BARRIER && !wf_is_kept(&terrain->flow, place->block)) return false;
   if (is_spin(planner->slice, place->block) || terrain->holds_up_signal[place->id]) return false;
   if (remedy >= WF_REMEDY_BLOCK_BARRIER && terrain->skips_block_barrier[place->block->index]) return false;
   return remedy != WF_REMEDY_CLUSTER_BARRIER ||

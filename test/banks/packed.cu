@@ -2,13 +2,16 @@
 // REDEFINE: %{options} = -mllvm -warpfence-layout=always
 // RUN: %{check}
 #include "banks.cuh"
+#include <warpfence/controls.h>
+
+#define STATED(name) extern "C" __global__ void WARPFENCE_BLOCK(32, 1, 1) name(KERNEL_PARAMETERS)
 
 // Packing overlays the two with no barrier between, since each thread keeps to its own bytes. Two maps would
 // make them race.
 // CHECK: packed the static shared memory of overlaid
 // CHECK: had a 32-way bank conflict; swizzled
-// shrinks --schedule=reverse
-BOUNDED(overlaid) {
+// shrinks --block=32 --schedule=reverse
+STATED(overlaid) {
   __shared__ int first[1024], second[1024];
   int sum = 0;
   for (int i = 0; i < 32; ++i) static_cast<volatile int *>(first)[T * 32 + i] = in[i * 32 + T];

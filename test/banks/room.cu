@@ -31,9 +31,9 @@ BOUNDED(with_dynamic_memory) {
   out[T] += extra[31 - T];
 }
 
-// `quads` is aligned only because of what lies before it, which the executor does not allow.
-// CHECK: had a 32-way bank conflict; swizzled
-// keeps size, not run
+// `quads` is aligned only because of what lies before it. Once that is repaired, the tile may grow.
+// CHECK: had a 32-way bank conflict; padded
+// grows, not run
 BOUNDED(neighbour_relies_on_its_place) {
   __shared__ int tile[1024], quads[128];
   fill_rows(tile, in);
