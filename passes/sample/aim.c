@@ -5,7 +5,7 @@
 #include "sample/samples.h"
 #include "support/math.h"
 
-enum { MAX_AIMED = 8, USUAL_TRIPS = 2 };
+enum { MAX_AIMED = 8, MAX_GUARDED = 3, USUAL_TRIPS = 2 };
 
 // The prover follows barriers and cp.async, and no other protocol.
 static const char *find_obstacle(const wf_slice *slice) {
@@ -45,7 +45,8 @@ static void enlarge_grid(wf_survey *survey, wf_launch *launch, const wf_input_ch
   }
 }
 
-static void add_launch(wf_survey *survey, wf_aim *aim, const wf_launch *base, const wf_witness *witness) {
+static void add_launch(wf_survey *survey, wf_aim *aim, const wf_launch *base, const wf_open_pair *pair) {
+  const wf_witness *witness = pair->witness;
   wf_launch launch = *base;
   uint64_t key = wf_mix2(wf_mix2(base->block[0], base->block[1]), (uintptr_t)base->known);
   WF_EACH (choice, witness->inputs) {
@@ -66,6 +67,12 @@ static void add_launch(wf_survey *survey, wf_aim *aim, const wf_launch *base, co
   launch.least_trips = trips;
   if (aim->launches.count < MAX_AIMED && !(*wf_map_slot(survey->arena, &survey->aimed, key >> 1))++)
     WF_PUSH(survey->arena, aim->launches, launch);
+  const wf_facts *facts = survey->slice->facts;
+  const bool is_guarded =
+      (wf_control_of(facts, pair->first) | wf_control_of(facts, pair->second)) & WF_ON_DATA;
+  if (is_guarded && aim->guarded.count < MAX_GUARDED &&
+      !(*wf_map_slot(survey->arena, &survey->aimed, ~key >> 1))++)
+    WF_PUSH(survey->arena, aim->guarded, launch);
 }
 
 static void add_loops(wf_survey *survey, wf_aim *aim, const wf_open_pair *pair) {
@@ -115,7 +122,7 @@ wf_aim wf_take_aim(wf_survey *survey, uint32_t first) {
     aim.obstacle = proof.obstacle;
     WF_EACH (pair, proof.open) {
       if (!aim.open[0]) aim.open[0] = pair->first, aim.open[1] = pair->second;
-      if (is_worth_a_launch(facts, pair)) add_launch(survey, &aim, base, pair->witness);
+      if (is_worth_a_launch(facts, pair)) add_launch(survey, &aim, base, pair);
       add_loops(survey, &aim, pair);
     }
   }

@@ -4,7 +4,7 @@
 #include "sample/samples.h"
 #include "support/math.h"
 
-enum { MAX_FORCED_LAUNCHES = 5, MAX_FORCED_AIMS = 2, MAX_DETOURS = 2, MAX_REDRAWS = 2 };
+enum { MAX_FORCED_LAUNCHES = 5, MAX_DETOURS = 2, MAX_REDRAWS = 2 };
 enum { PATIENCE = 24, MAX_COUNTER_DEPTH = 8 };
 
 // Whether `block` is in a loop whose condition stayed false for every input that was tried on it. Templates
@@ -103,10 +103,7 @@ static void redraw_data(wf_survey *survey) {
   }
 }
 
-void wf_add_aimed_sample(wf_survey *survey, const wf_launch *aimed) {
-  wf_add_sample(survey, *aimed, WF_PURPOSE_PATHS);
-  // The inputs may open a loop that no other launch enters, with guards on data inside.
-  if (survey->forced_aims++ >= MAX_FORCED_AIMS) return;
+void wf_add_forced_sample(wf_survey *survey, const wf_launch *aimed) {
   add_forced(survey, wf_copy(survey->arena, aimed, sizeof *aimed), NULL);
 }
 

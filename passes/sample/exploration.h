@@ -4,7 +4,8 @@
 
 #include "sample/survey.h"
 
-void wf_add_aimed_sample(wf_survey *survey, const wf_launch *aimed);
+// The same inputs, with the guards on data forced open.
+void wf_add_forced_sample(wf_survey *survey, const wf_launch *aimed);
 // For a loop that holds an open pair: unless a sample has, takes its back edge by force, or else doubts it.
 void wf_repeat_loop(wf_survey *survey, const wf_launch *main, const wf_loop *loop);
 void wf_explore_the_rest(wf_survey *survey, const wf_launch *main);

@@ -70,7 +70,8 @@ static void fail(wf_survey *survey, const wf_trace *trace) {
 
 static void add_all_samples(wf_survey *survey, const wf_launch *main, bool unconfirmed, const wf_aim *aim) {
   wf_add_variations(survey, main, unconfirmed);
-  WF_EACH (launch, aim->launches) wf_add_aimed_sample(survey, launch);
+  WF_EACH (launch, aim->launches) wf_add_sample(survey, *launch, WF_PURPOSE_PATHS);
+  WF_EACH (launch, aim->guarded) wf_add_forced_sample(survey, launch);
   WF_EACH (loop, aim->loops) wf_repeat_loop(survey, main, *loop);
   wf_explore_the_rest(survey, main);
 }

@@ -30,7 +30,6 @@ typedef struct wf_survey {
   wf_rules rules;
   wf_hints hints;
   unsigned limits[3]; // of the block, as the search for the main launch left them
-  unsigned forced_aims;
   wf_coverage coverage;
   WF_VEC(wf_sample) samples;        // the first is the main one
   WF_VEC(const wf_launch *) shapes; // one launch for each block that is checked
