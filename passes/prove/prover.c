@@ -25,10 +25,16 @@ static bool are_only_stores_open(const wf_proof *proof) {
   return proof->open.count && !proof->obstacle;
 }
 
+// Whether each axis is stated, or read, or one thread long in all of the file's launches.
 static bool has_certain_axes(const wf_program *program) {
-  return program->annotations.block[0] || wf_max_threads(program) == 1 ||
-         (wf_reads_special(program, WF_THREAD_X) && wf_reads_special(program, WF_THREAD_Y) &&
-          wf_reads_special(program, WF_THREAD_Z));
+  const wf_annotations *stated = &program->annotations;
+  for (unsigned axis = 0; axis < 3 && !stated->block[0]; ++axis) {
+    if (wf_reads_special(program, WF_THREAD_X + axis)) continue;
+    if (!stated->launches.count) return false;
+    WF_EACH (launch, stated->launches)
+      if (launch->block[axis] != 1) return false;
+  }
+  return true;
 }
 
 wf_proof wf_prove(wf_arena *arena, const wf_facts *facts, const wf_claim *claim) {

@@ -1,5 +1,5 @@
-// What the timed kernels share. -DBY_HAND keeps the padding that an expert would type, and -DBOUNDED states
-// the block size, which lets the plugin pad where it would otherwise swizzle.
+// What the timed kernels share. -DBY_HAND keeps the padding that an expert would type, and -DBOUNDED adds
+// launch bounds.
 #pragma once
 
 #ifdef BY_HAND
