@@ -14,7 +14,7 @@ enum {
   MAX_RESTARTS = 24,
   MAX_SWEEPS = 3,
   ROOMY_INPUT = 256,
-  ROOMY_TURNS = 4,
+  ROOMY_TURNS = 6,
   MAX_CONDITIONS = 24
 };
 
@@ -211,6 +211,13 @@ static bool is_argument(const search *self, const variable *at) {
   return is_input(self, at->unknown) && at->unknown->op->code == WF_OP_ARGUMENT;
 }
 
+// A count of rows or items is often the block's own.
+static void fit_to_block(search *self) {
+  const unsigned *block = self->prover->claim->block;
+  for (variable *at = self->variables; at < self->variables + self->count; ++at)
+    if (is_argument(self, at)) at->value = clamped(self, at->unknown, block[block[1] > 1]);
+}
+
 // A pitch of 1 makes all rows meet, and no run is believed in which they do. So where there are several
 // arguments, each in turn is first tried with room to spare.
 static bool find_with_room(search *self, bool across_warps) {
@@ -220,7 +227,8 @@ static bool find_with_room(search *self, bool across_warps) {
   for (uint32_t i = 0; arguments > 1 && i < self->count; ++i)
     for (unsigned turn = 0; turn < ROOMY_TURNS && is_argument(self, &self->variables[i]); ++turn) {
       const unsigned side = turn % 2;
-      restart(self, turn - side);
+      restart(self, turn < 2 ? 0 : turn - side - 2);
+      if (turn < 2) fit_to_block(self);
       self->variables[i].value = clamped(self, self->variables[i].unknown, ROOMY_INPUT);
       if (path_cost(self) == 0 && find_partner(self, side, across_warps)) return true;
     }

@@ -86,7 +86,8 @@ static const wf_op *earliest_place(const wf_planner *planner, const wf_repair *r
     for (uint32_t i = block == home ? wf_index_in_block(arrival) : block->ops.count; i-- > 0;) {
       const wf_op *op = block->ops.at[i];
       if (pins_arrival(planner, repair, op)) return earliest;
-      if (equivalent && op->flags & WF_PLACE) earliest = op;
+      // An aligned arrival waits for the rest of its warp.
+      if (equivalent && op->flags & WF_PLACE && !planner->terrain.holds_up_signal[op->id]) earliest = op;
     }
   }
   return earliest;
