@@ -40,7 +40,8 @@ static wf_repair *add_wait(wf_planner *planner, const wf_hazard *hazard, const w
     const wf_op *place = *entry;
     if (place->order <= arrival->order || place->block->loop != arrival->block->loop ||
         !planner->terrain.cluster_pending[place->id] || !wf_dominates(flow, arrival->block, place->block) ||
-        wf_divider_of(planner->terrain.live, place->block, WF_LEVEL_BLOCK))
+        wf_divider_of(planner->terrain.live, place->block, WF_LEVEL_BLOCK) ||
+        !wf_is_safe_to_wait(planner, place, WF_REMEDY_WARP_BARRIER))
       continue;
     wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_CLUSTER_BARRIER, place);
     wf_add_to_repair(planner, repair, wf_draft_op(planner, WF_OP_CLUSTER_WAIT, 0, 0), place);
