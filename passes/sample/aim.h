@@ -10,8 +10,8 @@ typedef struct wf_aim {
   const wf_op *open[2]; // the first pair that was not proved
   WF_VEC(wf_launch) launches;
   WF_VEC(wf_launch)
-  guarded; // those whose pair also stands under a test of data, which has to be forced
-           // that no earlier aim gave
+  guarded;                       // those whose pair is under a test of data, to be forced open
+                                 // that no earlier aim gave
   WF_VEC(const wf_loop *) loops; // that hold both accesses of an open pair
 } wf_aim;
 
