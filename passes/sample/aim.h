@@ -5,13 +5,11 @@
 #include "sample/survey.h"
 
 typedef struct wf_aim {
-  bool is_proved;       // no race in shared memory, in any of the shapes
-  const char *obstacle; // why not, unless it is for `open`
-  const wf_op *open[2]; // the first pair that was not proved
-  WF_VEC(wf_launch) launches;
-  WF_VEC(wf_launch)
-  guarded;                       // those whose pair is under a test of data, to be forced open
-                                 // that no earlier aim gave
+  bool is_proved;                // no race in shared memory, in any of the shapes
+  const char *obstacle;          // why not, unless it is for `open`
+  const wf_op *open[2];          // the first pair that was not proved
+  WF_VEC(wf_launch) launches;    // that no earlier aim gave
+  WF_VEC(wf_launch) guarded;     // whose pair is under a test of data, to be forced open
   WF_VEC(const wf_loop *) loops; // that hold both accesses of an open pair
 } wf_aim;
 
