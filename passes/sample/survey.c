@@ -177,6 +177,9 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
 
 void wf_complete_survey(wf_survey *survey) {
   if (!survey->is_proved || survey->wants_all_samples || !survey->samples.count) return;
+  // Samples are chosen for the program as written. Once it has held a repair, the main one has to do.
+  const wf_facts *facts = survey->slice->facts;
+  if (facts->program->ops.count != facts->count) return;
   survey->wants_all_samples = true;
   survey->samples.count = survey->shapes.count = 0;
   survey_launches(survey);
