@@ -145,7 +145,7 @@ static wf_doubt doubt_of_arithmetic(const wf_certainty *self, const wf_op *op, w
   bool only_offsets = op->code == WF_OP_ADD || op->code == WF_OP_SELECT;
   for (unsigned i = 0; i < 2 && !only_offsets; ++i)
     if (wf_may_point_into(self->facts, op->args[i], WF_SPACE_GLOBAL)) return ANY;
-  if (op->code == WF_OP_OPAQUE) return ANY;
+  if (wf_is_estimated(op->code)) return ANY;
   if (operands.kinds & WF_DOUBT_DATUM) return doubt_of_datum(self, op, operands);
   if ((operands.kinds & ~WF_DOUBT_OF_LOOPS) == WF_DOUBT_SIZE && is_bounds_check(self, op))
     operands.kinds ^= WF_DOUBT_SIZE | WF_DOUBT_BOUND;

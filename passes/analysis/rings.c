@@ -133,7 +133,7 @@ static uint64_t evaluate(turn *self, const wf_op *op, uint32_t iteration, unsign
   if (op->incoming) return value_of_phi(self, op, iteration, depth);
   uint64_t period = period_of(self, op), in[3];
   if (period) return self->slots % period ? fail(self) : iteration % period;
-  if (!wf_is_arithmetic(op->code) || op->code == WF_OP_OPAQUE || op->guard) return fail(self);
+  if (!wf_is_arithmetic(op->code) || wf_is_estimated(op->code) || op->guard) return fail(self);
   for (unsigned i = 0; i < 3; ++i) in[i] = value_at(self, op->args[i], iteration, depth);
   return wf_compute(op->code, op->bits, op->variant, in[0], in[1], in[2]);
 }

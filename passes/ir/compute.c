@@ -39,6 +39,9 @@ static uint64_t compute_real(wf_opcode code, unsigned bits, double x, double y) 
   case WF_OP_FLE: return x <= y;
   case WF_OP_FLOOR: return wf_real_bits(floor(x), bits);
   case WF_OP_CEIL: return wf_real_bits(ceil(x), bits);
+  case WF_OP_LOG2: return wf_real_bits(log2(x), bits);
+  case WF_OP_EXP2: return wf_real_bits(exp2(x), bits);
+  case WF_OP_SQRT: return wf_real_bits(sqrt(x), bits);
   case WF_OP_TO_INT: return integer_of(x);
   default: return wf_real_bits(x, bits);
   }

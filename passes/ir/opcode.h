@@ -14,7 +14,8 @@
   X(SUB) X(MUL) X(UDIV) X(SDIV) X(UREM) X(SREM) X(UMULHI) X(SMULHI) X(SHL) X(LSHR) X(ASHR) X(AND) X(OR)      \
       X(XOR) X(UMIN) X(UMAX) X(SMIN) X(SMAX) X(POPCOUNT) X(CLZ) X(CTZ) X(REVERSE) X(PERMUTE) X(EQ) X(NE)     \
           X(ULT) X(ULE) X(SLT) X(SLE) X(SELECT) X(ZEXT) X(SEXT) X(FADD) X(FSUB) X(FMUL) X(FDIV) X(FMIN)      \
-              X(FMAX) X(FEQ) X(FLT) X(FLE) X(FLOOR) X(CEIL) X(FROM_INT) X(TO_INT) X(FRESIZE) X(OPAQUE)
+              X(FMAX) X(FEQ) X(FLT) X(FLE) X(FLOOR) X(CEIL) X(FROM_INT) X(TO_INT) X(FRESIZE)          \
+                  X(LOG2) X(EXP2) X(SQRT) X(OPAQUE)
 
 #define WF_OTHER_OPERATIONS(X)                                                                               \
   /* Values. */                                                                                              \
@@ -129,6 +130,8 @@ static inline unsigned wf_properties_of(wf_opcode code) {
 }
 
 static inline bool wf_is_arithmetic(wf_opcode code) { return code <= WF_OP_OPAQUE; }
+// wf_compute gives a value that is good enough for a sample, and that the hardware need not give.
+static inline bool wf_is_estimated(wf_opcode code) { return code >= WF_OP_LOG2 && code <= WF_OP_OPAQUE; }
 static inline bool wf_is_comparison(wf_opcode code) { return wf_properties_of(code) & WF_IS_COMPARISON; }
 static inline bool wf_is_exchange(wf_opcode code) { return wf_properties_of(code) & WF_IS_EXCHANGE; }
 static inline bool wf_is_access(wf_opcode code) {

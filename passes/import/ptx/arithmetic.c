@@ -196,6 +196,11 @@ static const row ROWS[] = {
     BINARY("fmax", FMAX),
     UNARY("floor", FLOOR),
     UNARY("ceil", CEIL),
+    UNARY("lg2", LOG2),
+    UNARY("log2", LOG2),
+    UNARY("ex2", EXP2),
+    UNARY("exp2", EXP2),
+    UNARY("sqrt", SQRT),
 
     BINARY("and", AND),
     BINARY("or", OR),
@@ -246,7 +251,7 @@ static const char ROUNDINGS[] = "rn.rz.rm.rp.ftz.approx.full.NaN.nan.f.d";
 
 // The first words of PTX's other instructions whose results depend on their operands alone.
 static const char OPAQUE_WORDS[] =
-    "sad.fns.dp4a.dp2a.testp.copysign.rcp.sqrt.rsqrt.sin.cos.lg2.ex2.tanh.set.slct.vadd.vsub.vabsdiff.vmin."
+    "sad.fns.dp4a.dp2a.testp.copysign.rcp.rsqrt.sin.cos.tanh.set.slct.vadd.vsub.vabsdiff.vmin."
     "vmax.vshl.vshr.vmad.vset.vadd2.vsub2.vavrg2.vabsdiff2.vmin2.vmax2.vset2.vadd4.vsub4.vavrg4.vabsdiff4."
     "vmin4.vmax4.vset4.createpolicy.istypep";
 // A texture does not change while a kernel runs.
