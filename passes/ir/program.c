@@ -77,3 +77,17 @@ void wf_dump_program(const wf_program *program) {
     wf_arena_free(&arena);
   }
 }
+
+static bool are_same_within(const wf_op *a, const wf_op *b, unsigned depth) {
+  if (a == b || !a || !b) return a == b;
+  if (a->code != b->code || a->bits != b->bits || a->variant != b->variant || !depth) return false;
+  if (wf_is_constant(a)) return a->number == b->number;
+  bool same = a->code == WF_OP_SPECIAL || (wf_is_arithmetic(a->code) && a->code != WF_OP_OPAQUE);
+  for (unsigned i = 0; same && i < 3; ++i) same = are_same_within(a->args[i], b->args[i], depth - 1);
+  return same;
+}
+
+bool wf_are_same_value(const wf_op *a, const wf_op *b) {
+  enum { MAX_DEPTH = 8 };
+  return are_same_within(a, b, MAX_DEPTH);
+}

@@ -102,6 +102,9 @@ void wf_insert_op(wf_program *program, wf_op *op, const wf_op *before);
 void wf_remove_op(const wf_op *op);
 uint32_t wf_index_in_block(const wf_op *op);
 uint32_t wf_predecessor_index(const wf_block *block, const wf_block *predecessor);
+// Whether two operations compute alike from the same leaves. Each mention of `s[t]` computes its address
+// anew.
+bool wf_are_same_value(const wf_op *a, const wf_op *b);
 
 // Writes the program to LLVM's error stream.
 void wf_dump_program(const wf_program *program);

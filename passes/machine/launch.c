@@ -51,9 +51,15 @@ uint64_t wf_sample_data(const wf_launch *launch, const wf_op *load, uint64_t key
   return value & wf_low_mask(load->bits ? load->bits : 64);
 }
 
+// Two loads of one word are one input, as in `kind = header[0] & 31; count = header[0] >> 32`.
+static bool is_same_input(const wf_op *a, const wf_op *b) {
+  if (a->code != WF_OP_LOAD || b->code != WF_OP_LOAD) return a == b;
+  return a->bits == b->bits && wf_are_same_value(a->args[WF_ADDRESS], b->args[WF_ADDRESS]);
+}
+
 const wf_setting *wf_find_setting(const wf_launch *launch, const wf_op *op) {
   WF_EACH (setting, launch->settings)
-    if (setting->op == op) return setting;
+    if (is_same_input(setting->op, op)) return setting;
   return NULL;
 }
 
@@ -68,7 +74,7 @@ wf_launch wf_with_setting(wf_arena *arena, const wf_launch *launch, const wf_op 
   wf_launch copy = *launch;
   memset(&copy.settings, 0, sizeof copy.settings);
   WF_EACH (setting, launch->settings)
-    if (setting->op != op) WF_PUSH(arena, copy.settings, *setting);
+    if (!is_same_input(setting->op, op)) WF_PUSH(arena, copy.settings, *setting);
   // No sample leaves a grid that the source states.
   bool is_of_grid = op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_X && op->variant <= WF_GRID_SIZE_Z;
   unsigned extent = is_of_grid ? wf_known_grid(launch, op->variant % 3) : 0;

@@ -11,7 +11,7 @@
 #include "detect/misuse/audit.h"
 
 // The marks. Higher ones are indices into `origins`.
-enum { DEFINED, UNWRITTEN, FIRST_ORIGIN, MAX_ORIGINS = 250, MAX_STACK_BYTES = 4096, MAX_DEPTH = 8 };
+enum { DEFINED, UNWRITTEN, FIRST_ORIGIN, MAX_ORIGINS = 250, MAX_STACK_BYTES = 4096 };
 
 typedef struct origin {
   const wf_op *op;
@@ -31,17 +31,6 @@ struct wf_definedness {
   uint8_t *row; // by thread, for one operation's use
 };
 
-// Each mention of `s[t]` computes its address anew.
-static bool are_same_value(const wf_op *a, const wf_op *b, unsigned depth) {
-  if (a == b || !a || !b) return a == b;
-  if (a->code != b->code || a->bits != b->bits || a->variant != b->variant || depth == MAX_DEPTH)
-    return false;
-  if (wf_is_constant(a)) return a->number == b->number;
-  bool same = a->code == WF_OP_SPECIAL || (wf_is_arithmetic(a->code) && a->code != WF_OP_OPAQUE);
-  for (unsigned i = 0; same && i < 3; ++i) same = are_same_value(a->args[i], b->args[i], depth + 1);
-  return same;
-}
-
 bool wf_initialises(const wf_op *op) {
   if (op->code == WF_OP_ATOMIC) return op->variant == WF_OP_STORE || op->variant == WF_OP_EQ;
   const wf_op *value = op->args[WF_VALUE];
@@ -49,7 +38,7 @@ bool wf_initialises(const wf_op *op) {
     return true;
   for (unsigned i = 0; i < 2; ++i)
     if (value->args[i]->code == WF_OP_LOAD &&
-        are_same_value(value->args[i]->args[WF_ADDRESS], op->args[WF_ADDRESS], 0))
+        wf_are_same_value(value->args[i]->args[WF_ADDRESS], op->args[WF_ADDRESS]))
       return false;
   return true;
 }
@@ -382,7 +371,7 @@ void wf_trace_undefined(wf_audit *self, const wf_machine *m, const wf_op *op, wf
 static bool decides_effect(const wf_audit *self, const wf_stakes *stakes, uint8_t mark) {
   const origin *from = &self->definedness->origins.at[mark - FIRST_ORIGIN];
   WF_EACH (effect, stakes->effects)
-    if (!from->object || !are_same_value(wf_written_pointer(*effect), wf_read_pointer(from->op), 0))
+    if (!from->object || !wf_are_same_value(wf_written_pointer(*effect), wf_read_pointer(from->op)))
       return true;
   return false;
 }
