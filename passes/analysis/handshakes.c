@@ -67,11 +67,26 @@ static bool can_poll(const search *self, const wf_op *read, bool has_fence) {
   return has_fence || !self->counts;
 }
 
-static bool meets_every_iteration(const search *self, const wf_op *op) {
-  if (op->code != WF_OP_BARRIER || op->args[WF_COUNT] || op->guard) return false;
-  WF_EACH (latch, self->loop->header->predecessors)
-    if (wf_loop_contains(self->loop, *latch) && !wf_dominates(&self->facts->flow, op->block, *latch))
-      return false;
+static bool has_block_barrier(const wf_block *block) {
+  WF_EACH (op, block->ops)
+    if ((*op)->code == WF_OP_BARRIER && !(*op)->args[WF_COUNT] && !(*op)->guard) return true;
+  return false;
+}
+
+// Whether every path round the loop passes a barrier of the whole block, though not the same one.
+static bool meets_every_iteration(search *self) {
+  const wf_block *header = self->loop->header;
+  const uint32_t count = self->loop->last->index - header->index + 1;
+  bool *is_open = WF_NEW_ARRAY(&self->arena, bool, count); // a path comes here with no barrier
+  is_open[0] = true;
+  for (uint32_t i = 0; i < count; ++i) {
+    const wf_block *block = self->facts->program->blocks.at[header->index + i];
+    if (!is_open[i] || has_block_barrier(block)) continue;
+    WF_EACH (next, block->successors) {
+      if (*next == header) return false;
+      if (wf_loop_contains(self->loop, *next)) is_open[(*next)->index - header->index] = true;
+    }
+  }
   return true;
 }
 
@@ -81,10 +96,10 @@ static bool is_memory_fence(const wf_op *op) {
 
 // Threads that meet at a barrier in every iteration wait there, and none for another's flag.
 static void find_polls(search *self, wf_handshakes *found) {
-  bool has_fence = false, has_barrier = false, tests_mbarrier = false;
+  if (meets_every_iteration(self)) return;
+  bool has_fence = false, tests_mbarrier = false;
   EACH_LOOP_OP (op, self) {
     has_fence |= is_memory_fence(*op);
-    has_barrier |= meets_every_iteration(self, *op);
     tests_mbarrier |= (*op)->code == WF_OP_MBARRIER_TEST;
     if ((*op)->code != WF_OP_BRANCH) continue;
     WF_EACH (next, (*op)->block->successors)
@@ -93,7 +108,7 @@ static void find_polls(search *self, wf_handshakes *found) {
   while (self->work.count) expand(self, self->work.at[--self->work.count]);
   self->counts |= tests_mbarrier;
   WF_EACH (read, self->reads) {
-    if (has_barrier || !can_poll(self, *read, has_fence)) continue;
+    if (!can_poll(self, *read, has_fence)) continue;
     found->roles[(*read)->id] |= WF_AWAITS_FLAG;
     found->polls[self->loop->id] = found->has_flags = true;
   }
