@@ -176,7 +176,7 @@ static void find_checked_objects(wf_slice *slice, bool on_chip) {
     const wf_object *object = *entry;
     bool global =
         object->space == WF_SPACE_GLOBAL && wf_set_has(&written, object) && wf_set_has(&plain, object);
-    if (!object->accepted &&
+    if ((!object->accepted || object->reserved) &&
         (global || (on_chip && (object->space == WF_SPACE_SHARED || object->space == WF_SPACE_TENSOR))))
       wf_set_add(&slice->checked, object);
   }

@@ -179,6 +179,7 @@ static void add_collision(wf_judge *judge, wf_touch first, wf_touch second, uint
                           uint32_t traits) {
   wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, .pending = 0};
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
+  if (first.event->object->reserved) return; // all lanes store their warp's result
   bool loses_updates = first.event->samples && is_increment(first.event->op);
   agreement values = loses_updates ? DIFFERENT : compare_values(judge, first, second, hazard.scope);
   if (values == EQUAL || (values == UNKNOWABLE && first.event->op->code != WF_OP_COPY)) return;
@@ -261,6 +262,12 @@ static void count_sighting(wf_judge *judge, const wf_event *a, const wf_event *b
   *wf_map_slot(judge->arena, &judge->sightings, sighting_key(judge->trace, a, b)) += weight;
 }
 
+// In reserved memory, only exact accesses of two warps count.
+static bool is_library_practice(const wf_hazard *hazard) {
+  return hazard->first.object->reserved &&
+         (hazard->scope == WF_SCOPE_WARP || hazard->traits & WF_TRAIT_POSSIBLE);
+}
+
 wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced) {
   const wf_event *a = first.event, *b = second.event;
   if (!can_conflict(a, b) || is_beside_the_point(judge->trace, first, second)) return WF_DEALT_WITH;
@@ -287,6 +294,7 @@ wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool
     if (pair->is_exhausted) return WF_DEALT_WITH;
   }
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
+  if (is_library_practice(&hazard)) return WF_SIDE_BY_SIDE;
   agreement values =
       gap.lack == WF_LACK_EDGE ? compare_values(judge, first, second, hazard.scope) : DIFFERENT;
   if (values == EQUAL) note_double(judge->trace, &hazard);

@@ -16,7 +16,8 @@ enum {
   COPY_WORK = 2,      // and more for each that is copied
   MAX_KEPT = 500000,  // from earlier kernels
   MAX_CALL_DEPTH = 400,
-  MAX_ROUNDS = 8, // each resolves one more level of function pointers
+  MAX_ROUNDS = 8,    // each resolves one more level of function pointers, or of a recursion on constants
+  MAX_UNFOLDED = 32, // instructions of a recursive function
   MAX_CLEANUP_CHAIN = 64,
 };
 
@@ -169,6 +170,22 @@ static bool absorb(LLVMValueRef call, prepared *callee) {
   return true;
 }
 
+// A recursive function that only computes, such as `log2(8)`, unfolds by one level in each round.
+static bool folds_away(const wf_workshop *workshop, LLVMValueRef call, LLVMValueRef original) {
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); ++i)
+    if (!LLVMIsAConstantInt(LLVMGetOperand(call, i))) return false;
+  const prepared *callee = wf_map_find(&workshop->functions, original);
+  if (callee->in_progress || callee->will_move || callee->size > MAX_UNFOLDED) return false;
+  WF_EACH_BLOCK (block, callee->copy)
+    WF_EACH_INSTRUCTION (instruction, block) {
+      const bool computes = LLVMIsABinaryOperator(instruction) || LLVMIsACmpInst(instruction) ||
+                            LLVMIsACastInst(instruction) || LLVMIsASelectInst(instruction);
+      const bool steers = LLVMIsAPHINode(instruction) || LLVMIsATerminatorInst(instruction);
+      if (!computes && !steers && inlinable_callee(workshop, instruction) != original) return false;
+    }
+  return true;
+}
+
 typedef struct inlining {
   LLVMValueRef call;
   prepared *callee;
@@ -186,7 +203,8 @@ static inlinings plan_inlining(wf_workshop *workshop, wf_arena *arena, prepared 
   uint64_t copied = 0;
   for (uint32_t i = calls.count; i-- > 0 && !self->too_large;) {
     LLVMValueRef original = inlinable_callee(workshop, calls.at[i]);
-    if (depth >= MAX_CALL_DEPTH || wf_map_find(&workshop->recursive, original)) continue;
+    if (depth >= MAX_CALL_DEPTH) continue;
+    if (wf_map_find(&workshop->recursive, original) && !folds_away(workshop, calls.at[i], original)) continue;
     prepared *callee = prepare(workshop, original, depth + 1, can_move_into(workshop, calls.at[i], original));
     if (callee->in_progress) {
       wf_map_link(&workshop->arena, &workshop->recursive, original, original);

@@ -31,6 +31,7 @@ typedef struct wf_object {
   bool dynamic;     // all `extern __shared__` arrays
   bool scratch;     // global, but checked like shared memory
   bool accepted;    // races on it are intended
+  bool reserved;    // by the system. Accepted, but for races between warps.
 } wf_object;
 
 typedef WF_VEC(wf_object *) wf_objects;

@@ -84,6 +84,20 @@ static void acquire_flags(wf_machine *m, const wf_op *op, wf_threads threads) {
   WF_EACH_THREAD (thread, threads) wf_acquire_thread(m, &cache, flag_at(m, op, thread), thread);
 }
 
+// One lane updates a flag in reserved memory, and a shuffle tells the others what it found.
+static void acquire_for_warps(wf_machine *m, const wf_op *op, wf_threads threads) {
+  wf_acquirer cache = {0};
+  if (!carries_order(m, op)) return;
+  WF_EACH_THREAD (thread, threads) {
+    const wf_object *object =
+        wf_locate(m, op->args[WF_ADDRESS], wf_get(m, op->args[WF_ADDRESS], thread), thread).object;
+    if (!object || !object->reserved) return;
+    const wf_channel *flag = flag_at(m, op, thread);
+    const uint32_t first = thread - thread % WF_WARP_SIZE;
+    for (uint32_t lane = first; lane < first + WF_WARP_SIZE; ++lane) wf_acquire_thread(m, &cache, flag, lane);
+  }
+}
+
 // Experts let every writer fence before a barrier, and one thread signal after it with no fence of its own.
 static void relay_fences(wf_machine *m, wf_channel *flag, uint32_t thread) {
   const uint32_t first = thread / m->stride * m->stride;
@@ -228,6 +242,7 @@ void wf_step_access(wf_machine *m, const wf_op *op, wf_threads threads) {
     update(m, op, threads);
     release_flags(m, op, threads);
     acquire_flags(m, op, threads);
+    if (op->flags & WF_ACQUIRE) acquire_for_warps(m, op, threads);
     m->trace->steps += 8ULL * threads.count;
     break;
   default: WF_EACH_THREAD (thread, threads) copy_thread(m, op, thread);

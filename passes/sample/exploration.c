@@ -75,6 +75,7 @@ static const wf_op *next_unexplored(const wf_survey *survey, uint32_t first, uns
       wf_object_set touched = wf_objects_touched(facts, *op);
       bool elsewhere = wf_sets_meet(&touched, &facts->in_space[WF_SPACE_GLOBAL]) ||
                        wf_sets_meet(&touched, &facts->in_space[WF_SPACE_PRIVATE]);
+      WF_EACH_OBJECT (object, &touched, &facts->program->objects) elsewhere |= object->reserved;
       if (!elsewhere && could_be_reached(survey, (*op)->block, reason)) return *op;
     }
   return NULL;

@@ -29,13 +29,14 @@ static wf_op *lane_mask(wf_builder *builder, const char *name) {
   return strstr(name, ".g") ? wf_build_immediate(builder, WF_OP_XOR, mask, UINT32_MAX) : mask;
 }
 
-// Cooperative groups keeps the flags of its multi-warp tiles here.
+// Cooperative groups keeps the flags of its multi-warp tiles here, and a slot for each warp. It counts on
+// shuffles and votes to order the lanes of a warp there.
 static wf_op *reserved_memory(wf_builder *builder) {
   if (!builder->reserved) {
     wf_program *program = builder->program;
     builder->reserved = wf_add_object(program->arena, &program->objects, WF_SPACE_SHARED, "reserved memory");
     builder->reserved->size = RESERVED_BYTES;
-    builder->reserved->accepted = true;
+    builder->reserved->accepted = builder->reserved->reserved = true;
   }
   return wf_build_resize(builder, wf_build_object(builder, builder->reserved), 32, false);
 }
