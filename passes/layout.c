@@ -9,8 +9,6 @@
 #include "rewrite/oversize.h"
 #include "rewrite/pool.h"
 
-static bool may_change(const wf_options *options) { return options->mode == WF_MODE_FIX && !options->print; }
-
 static void plan_need(wf_arena *arena, wf_symbolic *s, const wf_options *options, wf_outcome *outcome,
                       wf_layout *layout) {
   const wf_formula *need = wf_derive_need(s);
@@ -19,7 +17,7 @@ static void plan_need(wf_arena *arena, wf_symbolic *s, const wf_options *options
   const char *message = wf_format(arena, "%s needs %s bytes of dynamic shared memory", outcome->name,
                                   outcome->footprint.dynamic_need);
   WF_PUSH(arena, outcome->findings, (wf_finding){WF_RULE_DYNAMIC_SIZE, WF_STATUS_NOTE, .message = message});
-  if (may_change(options)) layout->need = wf_formula_steps(arena, need);
+  if (wf_may_edit(options)) layout->need = wf_formula_steps(arena, need);
 }
 
 // `always` asks for the least memory, so it pads nothing.
@@ -30,7 +28,7 @@ static void plan_banks(wf_arena *arena, const wf_survey *survey, const wf_usage 
   if (!traffic.objects) return;
   const wf_bank_plan plan =
       wf_plan_banks(arena, usage, &traffic, &layout->pool, options->layout == WF_LAYOUT_AUTO);
-  if (may_change(options))
+  if (wf_may_edit(options))
     layout->banks = wf_copy(arena, &plan, sizeof plan);
   else
     wf_advise_on_banks(arena, &plan, outcome);
@@ -47,7 +45,7 @@ wf_layout wf_plan_layout(wf_arena *arena, wf_plan **plan, const wf_options *opti
   wf_usage usage = wf_usage_of(s);
   if (usage.variables.count)
     layout.pool = wf_plan_packing(
-        &(wf_packing_task){arena, &usage, options, may_change(options), plan, outcome, &layout.oversize});
+        &(wf_packing_task){arena, &usage, options, wf_may_edit(options), plan, outcome, &layout.oversize});
   if (options->print) layout.oversize = NULL;
   plan_banks(arena, (*plan)->survey, &usage, options, outcome, &layout);
   wf_arena_free(&scratch);

@@ -65,7 +65,7 @@ static void align_variables(pipeline *self, wf_arena *arena, const wf_facts *fac
   const wf_underaligned_list variables = wf_find_underaligned(arena, facts);
   wf_add_alignment_findings(&self->arena, facts->program, &variables, options->mode == WF_MODE_CHECK,
                             outcome);
-  if (options->mode == WF_MODE_FIX && !options->print) self->changed |= wf_raise_alignments(&variables);
+  if (wf_may_edit(options)) self->changed |= wf_raise_alignments(&variables);
 }
 
 static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
@@ -91,7 +91,7 @@ static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
     wf_add_misuse_findings(&self->arena, facts->program, &misuses, &outcome);
     if (options->mode == WF_MODE_CHECK && options->report_folder)
       wf_list_meetings(&self->arena, plan, &outcome);
-    if (options->mode == WF_MODE_FIX && !options->print && wf_emit_repairs(plan)) {
+    if (wf_may_edit(options) && wf_emit_repairs(plan)) {
       wf_lower_cluster_dims(kernel, true); // a repair may rest on it
       self->changed = true;
     }
@@ -105,7 +105,7 @@ bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
   bool active = options->mode != WF_MODE_OFF;
   if (!wf_starts_with(LLVMGetTarget(module), "nvptx")) return active && wf_guard_launches(module, options);
   pipeline self = {.options = options};
-  const bool may_change = options->mode == WF_MODE_FIX && options->layout != WF_LAYOUT_OFF;
+  const bool may_change = wf_may_edit(options) && options->layout != WF_LAYOUT_OFF;
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function && !options->print;
        function = LLVMGetNextFunction(function))
     self.changed |= wf_lower_cluster_dims(function, may_change);

@@ -10,6 +10,26 @@ uint64_t wf_hazard_pair(const wf_hazard *hazard) {
   return wf_mix2(id_of(hazard->first.op) << 32 | id_of(hazard->second.op), kind) >> 1;
 }
 
+void wf_add_pairs(wf_arena *arena, wf_pairs *pairs, const wf_hazards *hazards) {
+  WF_EACH (hazard, hazards->list) *wf_map_slot(arena, &pairs->members, wf_hazard_pair(hazard)) = 1;
+}
+
+wf_pairs wf_pairs_of(wf_arena *arena, const wf_hazards *hazards) {
+  wf_pairs pairs = {0};
+  wf_add_pairs(arena, &pairs, hazards);
+  return pairs;
+}
+
+bool wf_has_pair(const wf_pairs *pairs, const wf_hazard *hazard) {
+  return wf_map_get(&pairs->members, wf_hazard_pair(hazard));
+}
+
+bool wf_has_all_pairs(const wf_pairs *pairs, const wf_hazards *hazards) {
+  WF_EACH (hazard, hazards->list)
+    if (!wf_has_pair(pairs, hazard)) return false;
+  return true;
+}
+
 static uint64_t key_of(const wf_hazard *hazard) {
   uint64_t place = wf_mix2(id_of(hazard->from) << 32 | id_of(hazard->until),
                            hazard->carrier ? hazard->carrier->id + 1 : 0);

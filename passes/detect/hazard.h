@@ -93,4 +93,14 @@ void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard
 // The same for all hazards between the same two operations that lack the same thing.
 uint64_t wf_hazard_pair(const wf_hazard *hazard);
 
+// A set of such pairs. A zeroed struct is an empty one.
+typedef struct wf_pairs {
+  wf_map members;
+} wf_pairs;
+
+void wf_add_pairs(wf_arena *arena, wf_pairs *pairs, const wf_hazards *hazards);
+wf_pairs wf_pairs_of(wf_arena *arena, const wf_hazards *hazards);
+bool wf_has_pair(const wf_pairs *pairs, const wf_hazard *hazard);
+bool wf_has_all_pairs(const wf_pairs *pairs, const wf_hazards *hazards);
+
 #endif

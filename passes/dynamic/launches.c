@@ -227,7 +227,7 @@ static bool guard(host *h) {
 }
 
 bool wf_guard_launches(LLVMModuleRef module, const wf_options *options) {
-  if (options->mode != WF_MODE_FIX || options->layout == WF_LAYOUT_OFF || options->print) return false;
+  if (!wf_may_edit(options) || options->layout == WF_LAYOUT_OFF) return false;
   if (!(options->jobs & WF_JOB_LAYOUT) || LLVMGetNamedFunction(module, REGISTER)) return false;
   wf_arena arena = {0};
   bool changed = guard(&(host){.arena = &arena, .module = module});

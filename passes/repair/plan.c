@@ -83,7 +83,7 @@ static void take_stock(campaign *self, const wf_hazards *found) {
     }
 }
 
-static wf_recheck recheck_within(campaign *self, const wf_map *known) {
+static wf_recheck recheck_within(campaign *self, const wf_pairs *known) {
   wf_hazards found;
   wf_recheck result = wf_recheck_within(self->planner.plan->survey, self->planner.arena, known, &found);
   if (result == WF_RECHECK_DONE) take_stock(self, &found);
@@ -226,26 +226,20 @@ static bool run_round(campaign *self) {
   return !planner->plan->gave_up;
 }
 
-static bool helped(const wf_repair *repair, const wf_map *left) {
+static bool helped(const wf_repair *repair, const wf_pairs *left) {
   WF_EACH (hazard, repair->mends)
-    if (!wf_map_get(left, wf_hazard_pair(hazard))) return true;
+    if (!wf_has_pair(left, hazard)) return true;
   return false;
-}
-
-static wf_map pairs_of(wf_arena *arena, const wf_hazards *hazards) {
-  wf_map pairs = {0};
-  WF_EACH (hazard, hazards->list) *wf_map_slot(arena, &pairs, wf_hazard_pair(hazard)) = 1;
-  return pairs;
 }
 
 // Runs the program as it now is, and keeps the change only if no new pair of accesses is left unordered.
 static bool is_no_worse(campaign *self) {
   wf_plan *plan = self->planner.plan;
   wf_hazards before = plan->left;
-  wf_map known = pairs_of(self->planner.arena, &before);
+  const wf_pairs known = wf_pairs_of(self->planner.arena, &before);
   const bool keeps_all = self->jobs == WF_JOB_ALL && !self->unknowns.count;
-  bool good = recheck_within(self, keeps_all ? &known : NULL) == WF_RECHECK_DONE;
-  WF_EACH (hazard, plan->left.list) good &= wf_map_get(&known, wf_hazard_pair(hazard)) != 0;
+  bool good = recheck_within(self, keeps_all ? &known : NULL) == WF_RECHECK_DONE &&
+              wf_has_all_pairs(&known, &plan->left);
   if (!good) plan->left = before;
   return good;
 }
@@ -271,7 +265,7 @@ static bool only_guards_refills(const wf_plan *plan, const wf_repair *repair) {
 // Tries without each repair whose hazard stayed, or needed another attempt.
 static void drop_useless(campaign *self) {
   wf_planner *planner = &self->planner;
-  wf_map left = pairs_of(planner->arena, &planner->plan->left);
+  const wf_pairs left = wf_pairs_of(planner->arena, &planner->plan->left);
   unsigned spare_trials = 0;
   WF_EACH (entry, planner->plan->repairs) {
     wf_repair *repair = *entry;
@@ -297,9 +291,20 @@ static void hoist_arrivals(campaign *self) {
   }
 }
 
-void wf_discard_plan(wf_plan *plan) {
+static void withdraw_all(wf_plan *plan) {
   WF_EACH (repair, plan->repairs) wf_withdraw(plan->survey->slice->facts->program, *repair);
   plan->survey->rules.strict_tensor = plan->survey->rules.strict;
+}
+
+// Samples are chosen with tables that are sized for the program as written, so nothing of a repair may stay.
+void wf_discard_plan(wf_plan *plan) {
+  const wf_facts *facts = plan->survey->slice->facts;
+  wf_ops *ops = &facts->program->ops;
+  withdraw_all(plan);
+  for (; ops->count > facts->count; --ops->count)
+    if (WF_LAST(*ops)->block) wf_remove_op(WF_LAST(*ops));
+  plan->repairs.count = 0;
+  assert(!wf_verify_program(facts->program));
 }
 
 static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_distrust *distrust) {
@@ -321,7 +326,7 @@ static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_distrust *d
   if (jobs & WF_JOB_FENCES && !plan->gave_up && !survey->failed) wf_mend_block_handovers(&self.planner);
   assert(!wf_verify_program(facts->program));
   if (plan->gave_up) {
-    wf_discard_plan(plan);
+    withdraw_all(plan);
     plan->left = plan->seen;
   }
   // What no repair addresses is not looked for again.

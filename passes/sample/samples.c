@@ -134,7 +134,7 @@ static bool is_guess(const wf_survey *survey, const wf_launch *launch) {
 static void mark_guesses(const wf_survey *survey, const wf_hazards *hazards) {
   WF_EACH (hazard, hazards->list)
     if (is_guess(survey, hazard->launch) && hazard->lack == WF_LACK_EDGE &&
-        !wf_map_get(&survey->certain, wf_hazard_pair(hazard)))
+        !wf_has_pair(&survey->certain, hazard))
       hazard->traits |= WF_TRAIT_GUESSED;
 }
 
@@ -156,7 +156,7 @@ void wf_test_guesses(wf_survey *survey) {
     if (sample->purpose == WF_PURPOSE_GRID) survey->slice = wf_take_grid_slice(survey->arena, whole->facts);
     wf_examine(survey, &scratch, &warp, NULL, &found);
     survey->slice = whole;
-    WF_EACH (hazard, found.list) *wf_map_slot(survey->arena, &survey->certain, wf_hazard_pair(hazard)) = 1;
+    wf_add_pairs(survey->arena, &survey->certain, &found);
     wf_arena_free(&scratch);
   }
   mark_guesses(survey, &survey->hazards);
@@ -169,10 +169,8 @@ bool wf_shows_new_hazard(wf_survey *survey, wf_launch launch, const wf_hazards *
   launch.skips_moving_global = true;
   if (is_credible(survey, wf_examine(survey, &scratch, &launch, NULL, &found)))
     wf_triage(&arena, survey, WF_PURPOSE_PATHS, &found, &kept);
-  wf_map pairs = {0};
-  WF_EACH (hazard, known->list) *wf_map_slot(&arena, &pairs, wf_hazard_pair(hazard)) = 1;
-  bool is_new = false;
-  WF_EACH (hazard, kept.list) is_new |= !wf_map_get(&pairs, wf_hazard_pair(hazard));
+  const wf_pairs pairs = wf_pairs_of(&arena, known);
+  const bool is_new = !wf_has_all_pairs(&pairs, &kept);
   wf_arena_free(&scratch);
   wf_arena_free(&arena);
   return is_new;
@@ -182,13 +180,7 @@ wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *haz
   return wf_recheck_within(survey, arena, NULL, hazards);
 }
 
-static bool has_other_pair(const wf_hazards *hazards, const wf_map *known) {
-  WF_EACH (hazard, hazards->list)
-    if (!wf_map_get(known, wf_hazard_pair(hazard))) return true;
-  return false;
-}
-
-wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_map *known, wf_hazards *hazards) {
+wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_pairs *known, wf_hazards *hazards) {
   wf_recheck result = WF_RECHECK_DONE;
   *hazards = (wf_hazards){0};
   WF_EACH (sample, survey->samples) {
@@ -206,7 +198,7 @@ wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_map *k
     else if (trace->ending != WF_END_DONE || (trace->nudges && !sample->nudges))
       result = WF_RECHECK_HANGS;
     wf_triage(arena, survey, sample->purpose, &found, hazards);
-    if (result == WF_RECHECK_DONE && known && has_other_pair(hazards, known)) result = WF_RECHECK_WORSE;
+    if (result == WF_RECHECK_DONE && known && !wf_has_all_pairs(known, hazards)) result = WF_RECHECK_WORSE;
     wf_arena_free(&scratch);
   }
   mark_guesses(survey, hazards);

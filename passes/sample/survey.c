@@ -10,6 +10,8 @@
 #include "sample/shapes.h"
 #include "sample/variations.h"
 
+#include <assert.h>
+
 // Known launches beyond the first few are checked for as long as that stays cheap.
 enum { SURE_LAUNCHES = 6, STEPS_FOR_LAUNCHES = WF_MAX_STEPS / 10 };
 
@@ -177,9 +179,7 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict) {
 
 void wf_complete_survey(wf_survey *survey) {
   if (!survey->is_proved || survey->wants_all_samples || !survey->samples.count) return;
-  // Samples are chosen for the program as written. Once it has held a repair, the main one has to do.
-  const wf_facts *facts = survey->slice->facts;
-  if (facts->program->ops.count != facts->count) return;
+  assert(survey->slice->facts->program->ops.count == survey->slice->facts->count);
   survey->wants_all_samples = true;
   survey->samples.count = survey->shapes.count = 0;
   survey_launches(survey);

@@ -34,7 +34,7 @@ typedef struct wf_survey {
   WF_VEC(wf_sample) samples;        // the first is the main one
   WF_VEC(const wf_launch *) shapes; // one launch for each block that is checked
   wf_map aimed;                     // the inputs that have been aimed with
-  wf_map certain;                   // pairs of accesses that race in a block of one warp too
+  wf_pairs certain;                 // pairs of accesses that race in a block of one warp too
   const wf_launch *lucky;           // the latest in which a few stores may have agreed by accident, or null
   bool *rehearsed;                  // by op id; see wf_is_rehearsed
   uint64_t steps;

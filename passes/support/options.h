@@ -28,4 +28,8 @@ typedef struct wf_options {
   const char *report_folder; // null for no report
 } wf_options;
 
+static inline bool wf_may_edit(const wf_options *options) {
+  return options->mode == WF_MODE_FIX && !options->print;
+}
+
 #endif
