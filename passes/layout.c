@@ -23,8 +23,8 @@ static void plan_need(wf_arena *arena, wf_symbolic *s, const wf_options *options
 // `always` asks for the least memory, so it pads nothing.
 static void plan_banks(wf_arena *arena, const wf_survey *survey, const wf_usage *usage,
                        const wf_options *options, wf_outcome *outcome, wf_layout *layout) {
-  if (survey->failed || !survey->samples.count) return;
-  const wf_kernel_traffic traffic = wf_measure_traffic(arena, survey->slice, survey->samples.at[0].launch);
+  if (survey->failed || !survey->main_trace) return;
+  const wf_kernel_traffic traffic = wf_measure_traffic(arena, survey->slice, survey->main_trace);
   if (!traffic.objects) return;
   const wf_bank_plan plan =
       wf_plan_banks(arena, usage, &traffic, &layout->pool, options->layout == WF_LAYOUT_AUTO);

@@ -362,24 +362,69 @@ wf_slice *wf_take_grid_slice(wf_arena *arena, const wf_facts *facts) {
   return take_slice(arena, facts, false);
 }
 
-wf_slice *wf_reslice(wf_arena *arena, const wf_slice *whole, wf_ops values, wf_ops effects) {
+// A copy of `whole` in which only what synchronises is needed so far.
+static closure begin_reslice(wf_arena *arena, const wf_slice *whole) {
   const wf_program *program = whole->facts->program;
   wf_slice *slice = wf_copy(arena, whole, sizeof *slice);
   slice->parts = wf_copy(arena, whole->parts, whole->facts->count);
-  slice->loops = WF_NEW_ARRAY(arena, wf_loop_kind, program->loops.count);
+  slice->loops = wf_copy(arena, whole->loops, program->loops.count * sizeof *whole->loops);
   slice->live_blocks = WF_NEW_ARRAY(arena, bool, program->blocks.count);
   slice->checked = slice->tracked = (wf_object_set){0};
-  WF_EACH (loop, program->loops) slice->loops[(*loop)->id] = whole->loops[(*loop)->id];
-  WF_EACH (op, program->ops)
-    slice->parts[(*op)->id] &= ~(WF_PART_RUNS | WF_PART_CHECKED | WF_PART_KEEPS_VALUE);
+  for (uint32_t id = 0; id < whole->facts->count; ++id)
+    slice->parts[id] &= ~(WF_PART_RUNS | WF_PART_CHECKED | WF_PART_KEEPS_VALUE);
   closure self = {.slice = slice};
-  WF_EACH (op, program->ops) {
-    if (!always_runs(slice, *op)) continue;
-    need(&self, *op);
-    if ((*op)->code != WF_OP_LOAD && wf_is_plain_access((*op)->code)) keep_value(&self, *op);
+  for (uint32_t id = 0; id < whole->facts->count; ++id) {
+    const wf_op *op = program->ops.at[id];
+    if (!always_runs(slice, op)) continue;
+    need(&self, op);
+    if (op->code != WF_OP_LOAD && wf_is_plain_access(op->code)) keep_value(&self, op);
   }
+  return self;
+}
+
+wf_slice *wf_reslice(wf_arena *arena, const wf_slice *whole, wf_ops values, wf_ops effects) {
+  closure self = begin_reslice(arena, whole);
   WF_EACH (value, values) need_value(&self, *value);
   WF_EACH (effect, effects) need(&self, *effect);
+  close_slice(&self);
+  return self.slice;
+}
+
+static void need_for_repairs(closure *self) {
+  const wf_facts *facts = self->slice->facts;
+  for (uint32_t id = facts->count; id < facts->program->ops.count; ++id) {
+    const wf_op *op = facts->program->ops.at[id];
+    if (op->block && op->code != WF_OP_EDGE) need_block(self, op->block);
+    for (unsigned i = 0; i <= WF_ROLES; ++i) {
+      const wf_op *operand = i < WF_ROLES ? op->args[i] : op->guard;
+      if (operand && operand->id < facts->count) need_value(self, operand);
+    }
+  }
+}
+
+wf_slice *wf_narrow_slice(wf_arena *arena, const wf_slice *whole, const wf_object_set *objects) {
+  const wf_facts *facts = whole->facts;
+  closure self = begin_reslice(arena, whole);
+  wf_slice *slice = self.slice;
+  for (unsigned i = 0; i < WF_SET_WORDS; ++i)
+    slice->checked.words[i] = whole->checked.words[i] & objects->words[i];
+  for (uint32_t id = 0; id < facts->count; ++id) {
+    const wf_op *op = facts->program->ops.at[id];
+    if (!wf_has_part(whole, op, WF_PART_CHECKED | WF_PART_KEEPS_VALUE)) continue;
+    const wf_object_set touched = wf_objects_touched(facts, op);
+    const bool stays_checked =
+        wf_has_part(whole, op, WF_PART_CHECKED) && wf_sets_meet(&touched, &slice->checked);
+    if (stays_checked) {
+      slice->parts[id] |= WF_PART_CHECKED;
+      need(&self, op);
+    }
+    // What strong accesses leave in global memory is kept without being tracked.
+    const bool sets_word =
+        wf_has_part(whole, op, WF_PART_SIGNALS) && !wf_sets_meet(&touched, &whole->tracked);
+    if (wf_written_pointer(op) && wf_has_part(whole, op, WF_PART_KEEPS_VALUE) && (stays_checked || sets_word))
+      keep_value(&self, op);
+  }
+  need_for_repairs(&self);
   close_slice(&self);
   return slice;
 }

@@ -43,6 +43,8 @@ wf_slice *wf_take_grid_slice(wf_arena *arena, const wf_facts *facts);
 // Synchronises as `whole` does, computes `values`, which may hold nulls, and runs `effects`. It checks
 // nothing.
 wf_slice *wf_reslice(wf_arena *arena, const wf_slice *whole, wf_ops values, wf_ops effects);
+// Synchronises as `whole` does, planned repairs included, and checks only `objects`.
+wf_slice *wf_narrow_slice(wf_arena *arena, const wf_slice *whole, const wf_object_set *objects);
 // Makes runs record what a store writes. Returns false if they already did.
 bool wf_keep_value(wf_slice *slice, const wf_op *store);
 

@@ -8,13 +8,11 @@
 #include "import/source.h"
 #include "import/working_copy.h"
 #include "ir/llvm.h"
-#include "machine/run.h"
 #include "pack/bank_uses.h"
 #include "support/map.h"
 #include "support/math.h"
 
 enum {
-  MAX_STEPS = 50000000,
   ASSUMED_TRIPS = 16, // of a loop that the sample did not run to its true end
   SAMPLED_REQUESTS = 256,
   MAX_EXPRESSION_DEPTH = 64,
@@ -391,24 +389,23 @@ static wf_bank_traffic *sample_requests(const meter *self, wf_arena *results) {
 
 static void count_trips(const meter *self) {
   WF_EACH (event, self->trace->events)
-    for (const wf_iteration *at = iteration_of(self, event); at; at = at->outer)
+    for (const wf_iteration *at = iteration_of(self, event); at && event->object->space == WF_SPACE_SHARED;
+         at = at->outer)
       self->trips[at->loop->id] = WF_MAX(self->trips[at->loop->id], at->count + 1);
 }
 
-wf_kernel_traffic wf_measure_traffic(wf_arena *arena, const wf_slice *slice, const wf_launch *launch) {
+wf_kernel_traffic wf_measure_traffic(wf_arena *arena, const wf_slice *slice, const wf_trace *trace) {
   wf_arena scratch = {0};
   const wf_program *program = slice->facts->program;
-  wf_slice on_chip = *slice;
-  on_chip.checked = slice->facts->in_space[WF_SPACE_SHARED];
   meter self = {&scratch,
                 slice,
                 program,
-                wf_run(&scratch, &on_chip, launch, NULL, MAX_STEPS),
+                trace,
                 .trips = WF_NEW_ARRAY(&scratch, uint32_t, program->loops.count),
                 .guessed = WF_NEW_ARRAY(&scratch, uint8_t, program->ops.count)};
-  wf_kernel_traffic traffic = {.threads = wf_volume(launch->block)};
+  wf_kernel_traffic traffic = {.threads = wf_volume(trace->launch->block)};
   count_trips(&self);
-  if (self.trace->ending == WF_END_DONE && has_conflicts(&self, &traffic.least_passes)) {
+  if (has_conflicts(&self, &traffic.least_passes)) {
     self.unrollings = WF_NEW_ARRAY(&scratch, uint8_t, program->loops.count);
     WF_EACH (loop, program->loops) self.unrollings[(*loop)->id] = (uint8_t)unrolling_of(&self, *loop);
     find_stretches(&self);

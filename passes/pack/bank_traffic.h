@@ -45,7 +45,7 @@ typedef struct wf_kernel_traffic {
 // Whether it is worth changing an object to save so many of its passes.
 bool wf_is_clear_gain(double saved, double object_passes, double kernel_passes);
 
-// Runs the launch once. The result is kept in `arena`.
-wf_kernel_traffic wf_measure_traffic(wf_arena *arena, const wf_slice *slice, const wf_launch *launch);
+// The trace is of a launch that ran to its end. The result is kept in `arena`.
+wf_kernel_traffic wf_measure_traffic(wf_arena *arena, const wf_slice *slice, const wf_trace *trace);
 
 #endif

@@ -29,11 +29,30 @@ static bool asks_for_values(wf_survey *survey, const wf_hazards *hazards) {
   return grown;
 }
 
+// Of two loads from one address, the first decides whether a setting counts. Leaving one out could change
+// that.
+static bool sets_a_load(const wf_launch *launch) {
+  WF_EACH (setting, launch->settings)
+    if (setting->op->code == WF_OP_LOAD) return true;
+  return false;
+}
+
+// What only leads to accesses that a launch does not record is not run.
+static const wf_slice *slice_for(const wf_survey *survey, wf_arena *scratch, const wf_launch *launch) {
+  const wf_slice *whole = survey->slice;
+  if (launch->records_nothing && !sets_a_load(launch))
+    return wf_narrow_slice(scratch, whole, &(wf_object_set){0});
+  const wf_object_set *in_space = whole->facts->in_space;
+  if (!launch->skips_shared || !wf_sets_meet(&whole->checked, &in_space[WF_SPACE_SHARED])) return whole;
+  return wf_narrow_slice(scratch, whole, &in_space[WF_SPACE_GLOBAL]);
+}
+
 wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *launch, wf_coverage *coverage,
                      wf_hazards *hazards) {
   for (;;) {
     uint64_t left = WF_MAX_STEPS - WF_MIN(survey->steps, WF_MAX_STEPS);
-    wf_trace *trace = wf_run(scratch, survey->slice, launch, coverage, WF_MIN(left, WF_MAX_RUN_STEPS));
+    wf_trace *trace =
+        wf_run(scratch, slice_for(survey, scratch, launch), launch, coverage, WF_MIN(left, WF_MAX_RUN_STEPS));
     *hazards = (wf_hazards){0};
     if (trace->ending == WF_END_DONE &&
         !wf_detect_hazards(scratch, &survey->rules, trace, survey->pool_offsets,
@@ -180,26 +199,42 @@ wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *haz
   return wf_recheck_within(survey, arena, NULL, hazards);
 }
 
+static wf_recheck outcome_of(const wf_sample *sample, const wf_trace *trace) {
+  if (trace->ending == WF_END_LIMIT) return WF_RECHECK_LIMIT;
+  return trace->ending != WF_END_DONE || (trace->nudges && !sample->nudges) ? WF_RECHECK_HANGS
+                                                                            : WF_RECHECK_DONE;
+}
+
+static wf_recheck rerun(wf_survey *survey, wf_arena *arena, const wf_sample *sample, const wf_launch *launch,
+                        wf_hazards *hazards) {
+  wf_arena scratch = {0};
+  wf_hazards found;
+  const wf_recheck result = outcome_of(sample, wf_examine(survey, &scratch, launch, NULL, &found));
+  wf_triage(arena, survey, sample->purpose, &found, hazards);
+  wf_arena_free(&scratch);
+  return result;
+}
+
+// More synchronisation adds no hazard, though overlaps and stricter rules may. So a clean sample only has to
+// end. Such a run is cheaper and cuts its loops later, so only the sample itself can show that a repair is to
+// blame.
+static wf_recheck recheck_sample(wf_survey *survey, wf_arena *arena, const wf_sample *sample,
+                                 wf_hazards *hazards) {
+  wf_launch quiet = *sample->launch;
+  quiet.records_nothing =
+      !sample->has_hazards && !survey->pool_offsets && survey->rules.strict_tensor == survey->rules.strict;
+  if (quiet.records_nothing && rerun(survey, arena, sample, &quiet, hazards) == WF_RECHECK_DONE)
+    return WF_RECHECK_DONE;
+  return rerun(survey, arena, sample, sample->launch, hazards);
+}
+
 wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_pairs *known, wf_hazards *hazards) {
   wf_recheck result = WF_RECHECK_DONE;
   *hazards = (wf_hazards){0};
   WF_EACH (sample, survey->samples) {
     if (sample->purpose == WF_PURPOSE_GRID || result != WF_RECHECK_DONE) continue;
-    wf_arena scratch = {0};
-    wf_hazards found;
-    // More synchronisation adds no hazard, but overlaps and stricter rules may.
-    wf_launch quiet = *sample->launch;
-    quiet.records_nothing =
-        !sample->has_hazards && !survey->pool_offsets && survey->rules.strict_tensor == survey->rules.strict;
-    const wf_trace *trace =
-        wf_examine(survey, &scratch, quiet.records_nothing ? &quiet : sample->launch, NULL, &found);
-    if (trace->ending == WF_END_LIMIT)
-      result = WF_RECHECK_LIMIT;
-    else if (trace->ending != WF_END_DONE || (trace->nudges && !sample->nudges))
-      result = WF_RECHECK_HANGS;
-    wf_triage(arena, survey, sample->purpose, &found, hazards);
+    result = recheck_sample(survey, arena, sample, hazards);
     if (result == WF_RECHECK_DONE && known && !wf_has_all_pairs(known, hazards)) result = WF_RECHECK_WORSE;
-    wf_arena_free(&scratch);
   }
   mark_guesses(survey, hazards);
   return result;

@@ -14,6 +14,7 @@
 
 // Known launches beyond the first few are checked for as long as that stays cheap.
 enum { SURE_LAUNCHES = 6, STEPS_FOR_LAUNCHES = WF_MAX_STEPS / 10 };
+enum { MAX_KEPT_STEPS = 50000000 };
 
 static void note_unknowns(wf_survey *survey) {
   const wf_facts *facts = survey->slice->facts;
@@ -78,6 +79,11 @@ static void add_all_samples(wf_survey *survey, const wf_launch *main, bool uncon
   wf_explore_the_rest(survey, main);
 }
 
+static bool is_wanted_for_banks(const wf_survey *survey, const wf_trace *trace) {
+  return !survey->main_trace && survey->samples.count == 1 && trace->steps <= MAX_KEPT_STEPS &&
+         !wf_set_is_empty(&survey->slice->facts->in_space[WF_SPACE_SHARED]);
+}
+
 // Returns null if there is no launch that the kernel gets through.
 static const wf_launch *add_main_sample(wf_survey *survey, const wf_known_launch *known, bool *unconfirmed,
                                         wf_launch **shorter) {
@@ -92,6 +98,10 @@ static const wf_launch *add_main_sample(wf_survey *survey, const wf_known_launch
   else
     fail(survey, trace);
   *shorter = main && trace->long_exit ? wf_shorten_loop(survey, trace) : NULL;
+  if (main && is_wanted_for_banks(survey, trace)) {
+    survey->main_trace = trace;
+    wf_arena_adopt(survey->arena, &scratch);
+  }
   wf_arena_free(&scratch);
   return main;
 }

@@ -31,7 +31,8 @@ typedef struct wf_survey {
   wf_hints hints;
   unsigned limits[3]; // of the block, as the search for the main launch left them
   wf_coverage coverage;
-  WF_VEC(wf_sample) samples;        // the first is the main one
+  WF_VEC(wf_sample) samples;  // the first is the main one
+  const wf_trace *main_trace; // kept for the banks, unless it is very long or has no shared memory; else null
   WF_VEC(const wf_launch *) shapes; // one launch for each block that is checked
   wf_map aimed;                     // the inputs that have been aimed with
   wf_pairs certain;                 // pairs of accesses that race in a block of one warp too

@@ -70,6 +70,16 @@ char *wf_format(wf_arena *arena, const char *format, ...) {
   return text;
 }
 
+void wf_arena_adopt(wf_arena *arena, wf_arena *other) {
+  while (other->chunks) {
+    struct wf_chunk *chunk = other->chunks;
+    other->chunks = chunk->next;
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+  }
+  *other = (wf_arena){0};
+}
+
 void wf_arena_free(wf_arena *arena) {
   while (arena->chunks) {
     struct wf_chunk *next = arena->chunks->next;

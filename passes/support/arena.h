@@ -19,6 +19,8 @@ void *wf_copy(wf_arena *arena, const void *data, size_t bytes);
 char *wf_copy_string(wf_arena *arena, const char *text, size_t length);
 char *wf_format(wf_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *wf_vformat(wf_arena *arena, const char *format, va_list arguments);
+// What `other` holds now lasts as long as `arena`. It is left empty.
+void wf_arena_adopt(wf_arena *arena, wf_arena *other);
 void wf_arena_free(wf_arena *arena);
 
 #define WF_NEW(arena, type) ((type *)wf_alloc(arena, sizeof(type)))
