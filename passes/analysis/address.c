@@ -1,14 +1,10 @@
 #include "analysis/address.h"
 
+#include "analysis/affine/interval.h"
 #include "support/map.h"
-#include "support/math.h"
 
 enum { MAX_DEPTH = 24, MAX_VISITS = 200, MAX_RANGE_DEPTH = 6, MAX_GUARDS = 64 };
 static const int64_t UNBOUNDED = 1LL << 31;
-
-typedef struct range {
-  int64_t low, high;
-} range;
 
 static int64_t constant_of(const wf_op *op) { return wf_signed(op->number, op->bits); }
 static bool is_extension(const wf_op *op) { return op->code == WF_OP_ZEXT || op->code == WF_OP_SEXT; }
@@ -18,53 +14,32 @@ static const wf_op *strip_extensions(const wf_op *op) {
   return op;
 }
 
-// An index that nothing bounds is taken not to be negative.
-static range range_of(const wf_op *op, unsigned depth) {
-  range any = {0, op->bits < 31 ? (int64_t)wf_low_mask(op->bits) : UNBOUNDED};
+// What the source says of an index. One that nothing bounds is taken not to be negative, so this is a guide
+// for samples and no proof.
+static wf_interval range_of(const wf_op *op, unsigned depth) {
+  const wf_interval any = {0, op->bits < 31 ? (int64_t)wf_low_mask(op->bits) : UNBOUNDED};
   if (wf_is_constant(op) && llabs(constant_of(op) / 2) < UNBOUNDED)
-    return (range){constant_of(op), constant_of(op)};
+    return (wf_interval){constant_of(op), constant_of(op)};
   if (!wf_is_arithmetic(op->code) || depth == MAX_RANGE_DEPTH) return any;
-  range a = range_of(op->args[0], depth + 1), b = op->args[1] ? range_of(op->args[1], depth + 1) : any;
-  range result = any;
-  switch (op->code) {
-  case WF_OP_ZEXT:
-  case WF_OP_SEXT: result = a; break;
-  case WF_OP_AND: result.high = WF_MIN(a.low < 0 ? UNBOUNDED : a.high, b.low < 0 ? UNBOUNDED : b.high); break;
-  case WF_OP_UMIN:
-  case WF_OP_SMIN: result.high = WF_MIN(a.high, b.high); break;
-  case WF_OP_UMAX:
-  case WF_OP_SMAX: result = (range){WF_MAX(a.low, b.low), WF_MAX(a.high, b.high)}; break;
-  case WF_OP_UREM:
-  case WF_OP_SREM: result.high = b.high - 1; break;
-  case WF_OP_UDIV:
-  case WF_OP_SDIV: result.high = a.high < UNBOUNDED && b.low > 0 ? a.high / b.low : a.high; break;
-  case WF_OP_LSHR:
-  case WF_OP_ASHR:
-    if (b.low >= 0 && b.low < 64)
-      result.high = (int64_t)((a.high < UNBOUNDED ? (uint64_t)a.high : wf_low_mask(op->bits)) >> b.low);
-    break;
-  case WF_OP_SHL:
-    if (a.low >= 0 && b.low >= 0 && b.high < 31) result = (range){a.low << b.low, a.high << b.high};
-    break;
-  case WF_OP_OR:
-  case WF_OP_XOR:
-    result.high = (int64_t)wf_low_mask(64 - (unsigned)__builtin_clzll((uint64_t)(a.high | b.high | 1)));
-    break;
-  case WF_OP_ADD: result = (range){a.low + b.low, a.high + b.high}; break;
-  case WF_OP_POPCOUNT:
-  case WF_OP_CLZ:
-  case WF_OP_CTZ: result.high = op->variant; break;
-  case WF_OP_SELECT: {
-    range c = range_of(op->args[2], depth + 1);
-    result = (range){WF_MIN(b.low, c.low), WF_MAX(b.high, c.high)};
-    break;
-  }
-  default: break;
-  }
-  return result.low > result.high || result.high > any.high ? any : result;
+  wf_interval a = range_of(op->args[0], depth + 1), b = op->args[1] ? range_of(op->args[1], depth + 1) : any;
+  const bool divides = op->code == WF_OP_UDIV || op->code == WF_OP_SDIV;
+  const bool shifts_right = op->code == WF_OP_LSHR || op->code == WF_OP_ASHR;
+  if (a.high >= UNBOUNDED && divides) return any;
+  if (a.high >= UNBOUNDED && shifts_right) a.high = (int64_t)wf_low_mask(WF_MIN(op->bits, 63));
+
+  wf_interval result;
+  if (is_extension(op))
+    result = a;
+  else if (op->code == WF_OP_SELECT)
+    result = wf_hull_of(b, range_of(op->args[2], depth + 1));
+  else if (op->code >= WF_OP_POPCOUNT && op->code <= WF_OP_CTZ)
+    result = (wf_interval){0, op->variant};
+  else
+    result = wf_interval_of(op->code, a, b);
+  return wf_lies_within(result, (wf_interval){-UNBOUNDED / 2, any.high}) ? result : any;
 }
 
-static void narrow(range *known, const wf_op *value, const wf_op *condition, bool holds) {
+static void narrow(wf_interval *known, const wf_op *value, const wf_op *condition, bool holds) {
   if (!condition || condition->code < WF_OP_ULT || condition->code > WF_OP_SLE) return;
   bool strict = (condition->code == WF_OP_ULT || condition->code == WF_OP_SLT) == holds;
   const wf_op *below = strip_extensions(condition->args[!holds]),
@@ -74,8 +49,8 @@ static void narrow(range *known, const wf_op *value, const wf_op *condition, boo
 }
 
 // Uses the branches and assumptions on the way to the access.
-static range guarded_range(const wf_facts *facts, const wf_op *access, const wf_op *value) {
-  range known = range_of(value, 0);
+static wf_interval guarded_range(const wf_facts *facts, const wf_op *access, const wf_op *value) {
+  wf_interval known = range_of(value, 0);
   value = strip_extensions(value);
   const wf_block *block = access->block;
   for (unsigned i = 0; block && i < MAX_GUARDS && block->index >= value->block->index; ++i) {
@@ -148,7 +123,7 @@ static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64
     term.factor = b;
     decompose(self, a, term, 0, depth + 1);
   } else if (wf_set_is_empty(wf_pointees(self->facts, op))) { // a pointer that was stored is no index
-    range known = guarded_range(self->facts, self->access, op);
+    wf_interval known = guarded_range(self->facts, self->access, op);
     const wf_op *digit = strip_extensions(op);
     bool is_remainder = digit->code == WF_OP_UREM || digit->code == WF_OP_SREM;
     if (is_remainder && is_block_wide(self->facts, digit->args[1])) term.limit = digit->args[1];
@@ -223,18 +198,3 @@ wf_ops wf_inputs_of(wf_arena *arena, const wf_facts *facts, const wf_op *value) 
   }
   return inputs;
 }
-
-// A counter that is halved or doubled.
-static bool is_geometric(const wf_op *phi) {
-  const wf_op *next = phi->incoming[phi->block->predecessors.count - 1];
-  return next->code >= WF_OP_MUL && next->code <= WF_OP_ASHR;
-}
-
-static bool is_linear_in(const wf_op *op, const wf_loop *loop, unsigned depth) {
-  if (!op || depth == MAX_DEPTH / 2 || !wf_loop_contains(loop, op->block)) return false;
-  if (op->code == WF_OP_PHI) return op->block == loop->header && !is_geometric(op);
-  bool linear = op->code == WF_OP_ADD || op->code == WF_OP_SUB || op->code == WF_OP_MUL || is_extension(op);
-  return linear && (is_linear_in(op->args[0], loop, depth + 1) || is_linear_in(op->args[1], loop, depth + 1));
-}
-
-bool wf_is_linear_in(const wf_op *value, const wf_loop *loop) { return is_linear_in(value, loop, 0); }

@@ -2,6 +2,7 @@
 #ifndef WF_ANALYSIS_ADDRESS_H
 #define WF_ANALYSIS_ADDRESS_H
 
+#include "analysis/induction.h"
 #include "analysis/points_to.h"
 
 // Contributes scale * factor * value.
@@ -37,8 +38,5 @@ wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, con
 // The arguments, block indices and block-wide loads that a value is computed from.
 wf_ops wf_inputs_of(wf_arena *arena, const wf_facts *facts, const wf_op *value);
 bool wf_is_input(const wf_facts *facts, const wf_op *op);
-
-// Whether a value grows steadily with the iterations of a loop, with nothing to wrap it round.
-bool wf_is_linear_in(const wf_op *value, const wf_loop *loop);
 
 #endif

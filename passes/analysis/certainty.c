@@ -7,6 +7,7 @@
 //   s[t], or two tests     anything
 #include "analysis/certainty.h"
 
+#include "analysis/induction.h"
 #include "import/known_launches.h"
 #include "support/math.h"
 
@@ -41,7 +42,8 @@ wf_doubt wf_doubt_of_running(const wf_certainty *self, const wf_op *op) {
 
 static bool starts_at_zero(const wf_facts *facts, const wf_op *op, const wf_block *header) {
   while (op->code == WF_OP_ZEXT || op->code == WF_OP_SEXT) op = op->args[0];
-  if (op->code == WF_OP_PHI && op->block == header) op = op->incoming[0];
+  if (op->incoming && op->block == header) op = wf_induction_of(op).initial;
+  if (!op) return false;
   return wf_is_constant(op) ? !op->number : op->code == WF_OP_SPECIAL && wf_depends(facts, op) == WF_ON_BLOCK;
 }
 

@@ -2,14 +2,10 @@
 // atoms.
 #include "analysis/formula.h"
 
-#include "support/math.h"
+#include "analysis/affine/interval.h"
 
 // Past these, a formula is unknown.
 enum { MAX_TERMS = 24, MAX_DEPTH = 256, MAX_FORMULAS = 1 << 18 };
-
-typedef struct bounds {
-  int64_t low, high;
-} bounds;
 
 typedef struct term {
   const wf_formula *atom;
@@ -23,61 +19,29 @@ typedef struct terms {
   bool overflowed;
 } terms;
 
-static const bounds ANYTHING = {INT64_MIN, INT64_MAX};
 static const wf_formula UNKNOWN;
 
-static bounds sum_bounds(const wf_formula *a, const wf_formula *b) {
-  bounds sum;
-  bool wraps = __builtin_add_overflow(a->low, b->low, &sum.low);
-  return wraps || __builtin_add_overflow(a->high, b->high, &sum.high) ? ANYTHING : sum;
-}
+static wf_interval range_of(const wf_formula *formula) { return (wf_interval){formula->low, formula->high}; }
 
-static bounds product_bounds(const wf_formula *a, const wf_formula *b) {
-  bounds product = {INT64_MAX, INT64_MIN};
-  for (int corner = 0; corner < 4; ++corner) {
-    int64_t value = 0;
-    if (__builtin_mul_overflow(corner & 1 ? a->high : a->low, corner & 2 ? b->high : b->low, &value))
-      return ANYTHING;
-    product = (bounds){WF_MIN(product.low, value), WF_MAX(product.high, value)};
-  }
-  return product;
-}
-
-static bounds bit_bounds(const wf_formula *a, const wf_formula *b) {
-  if (a->low < 0 || b->low < 0) return ANYTHING;
-  return (bounds){0, (int64_t)wf_low_mask(64 - __builtin_clzll((uint64_t)(a->high | b->high | 1)))};
-}
-
-static bounds width_bounds(uint32_t operation, int64_t bits) {
-  if (bits < 1 || bits > 63) return ANYTHING;
+static wf_interval width_bounds(uint32_t operation, int64_t bits) {
+  if (bits < 1 || bits > 63) return WF_ANY_WORD;
   int64_t high = (int64_t)wf_low_mask((unsigned)bits - (operation == WARPFENCE_NEED_SIGNED));
-  return (bounds){operation == WARPFENCE_NEED_SIGNED ? -high - 1 : 0, high};
+  return (wf_interval){operation == WARPFENCE_NEED_SIGNED ? -high - 1 : 0, high};
 }
 
-static bounds bounds_of(uint32_t operation, const wf_formula *a, const wf_formula *b) {
-  const bounds toward_zero = {WF_MIN(a->low, 0), WF_MAX(a->high, 0)};
-  switch (operation) {
-  case WARPFENCE_NEED_ADD: return sum_bounds(a, b);
-  case WARPFENCE_NEED_MULTIPLY: return product_bounds(a, b);
-  case WARPFENCE_NEED_DIVIDE:
-    return wf_is_number(b) && b->low > 0 ? (bounds){a->low / b->low, a->high / b->low} : toward_zero;
-  case WARPFENCE_NEED_REMAINDER:
-    return (bounds){toward_zero.low, WF_MIN(toward_zero.high, WF_MAX(b->high, 1) - 1)};
-  case WARPFENCE_NEED_SHIFT_RIGHT:
-    return wf_is_number(b) ? (bounds){a->low >> (b->low & 63), a->high >> (b->low & 63)} : toward_zero;
-  case WARPFENCE_NEED_AND:
-    if (a->low < 0 && b->low < 0) return ANYTHING;
-    return (bounds){0, WF_MIN(a->low < 0 ? INT64_MAX : a->high, b->low < 0 ? INT64_MAX : b->high)};
-  case WARPFENCE_NEED_OR:
-  case WARPFENCE_NEED_XOR: return bit_bounds(a, b);
-  case WARPFENCE_NEED_MIN: return (bounds){WF_MIN(a->low, b->low), WF_MIN(a->high, b->high)};
-  case WARPFENCE_NEED_MAX: return (bounds){WF_MAX(a->low, b->low), WF_MAX(a->high, b->high)};
-  case WARPFENCE_NEED_LESS:
-  case WARPFENCE_NEED_EQUAL: return (bounds){0, 1};
-  case WARPFENCE_NEED_SIGNED:
-  case WARPFENCE_NEED_UNSIGNED: return wf_is_number(b) ? width_bounds(operation, b->low) : ANYTHING;
-  default: return ANYTHING;
-  }
+static wf_interval bounds_of(uint32_t operation, const wf_formula *a, const wf_formula *b) {
+  static const wf_opcode OPCODES[WARPFENCE_NEED_OPERATION_COUNT] = {
+      [WARPFENCE_NEED_ADD] = WF_OP_ADD,        [WARPFENCE_NEED_MULTIPLY] = WF_OP_MUL,
+      [WARPFENCE_NEED_DIVIDE] = WF_OP_SDIV,    [WARPFENCE_NEED_REMAINDER] = WF_OP_SREM,
+      [WARPFENCE_NEED_SHIFT_LEFT] = WF_OP_SHL, [WARPFENCE_NEED_SHIFT_RIGHT] = WF_OP_ASHR,
+      [WARPFENCE_NEED_AND] = WF_OP_AND,        [WARPFENCE_NEED_OR] = WF_OP_OR,
+      [WARPFENCE_NEED_XOR] = WF_OP_XOR,        [WARPFENCE_NEED_MIN] = WF_OP_SMIN,
+      [WARPFENCE_NEED_MAX] = WF_OP_SMAX,       [WARPFENCE_NEED_LESS] = WF_OP_SLT,
+      [WARPFENCE_NEED_EQUAL] = WF_OP_EQ,
+  };
+  if (operation == WARPFENCE_NEED_SIGNED || operation == WARPFENCE_NEED_UNSIGNED)
+    return wf_is_number(b) ? width_bounds(operation, b->low) : WF_ANY_WORD;
+  return wf_interval_of(OPCODES[operation], range_of(a), range_of(b));
 }
 
 static bool same_content(const wf_formula *x, const wf_formula *y) {
@@ -119,7 +83,7 @@ const wf_formula *wf_symbol(wf_formulas *set, int64_t name, uint32_t marks, int6
 static const wf_formula *node(wf_formulas *set, uint32_t operation, const wf_formula *a,
                               const wf_formula *b) {
   if (!a || !b) return NULL;
-  bounds range = bounds_of(operation, a, b);
+  wf_interval range = bounds_of(operation, a, b);
   if (range.low == range.high) return wf_number(set, range.low);
   const uint32_t depth = WF_MAX(a->depth, b->depth) + 1;
   if (depth > MAX_DEPTH) return NULL;
@@ -228,17 +192,16 @@ const wf_formula *wf_negation(wf_formulas *set, const wf_formula *condition) {
 }
 
 // Bounds on a - b, which see terms that cancel.
-static bounds gap(wf_formulas *set, const wf_formula *a, const wf_formula *b) {
+static wf_interval gap(wf_formulas *set, const wf_formula *a, const wf_formula *b) {
   const int64_t safe = INT64_MAX / 2;
-  if (a->low < -safe || b->low < -safe || a->high > safe || b->high > safe) return ANYTHING;
+  if (a->low < -safe || b->low < -safe || a->high > safe || b->high > safe) return WF_ANY_WORD;
   const wf_formula *difference = wf_difference(set, a, b);
-  bounds plain = {a->low - b->high, a->high - b->low};
-  return difference ? (bounds){WF_MAX(plain.low, difference->low), WF_MIN(plain.high, difference->high)}
-                    : plain;
+  wf_interval plain = {a->low - b->high, a->high - b->low};
+  return difference ? wf_meet_of(plain, range_of(difference)) : plain;
 }
 
 static const wf_formula *less_without_common_terms(wf_formulas *set, const wf_formula *a, const wf_formula *b,
-                                                   bounds gap) {
+                                                   wf_interval gap) {
   terms left = {0}, right = {0};
   collect(&left, a, 1);
   collect(&right, b, 1);
@@ -258,7 +221,7 @@ static const wf_formula *less_without_common_terms(wf_formulas *set, const wf_fo
 
 static const wf_formula *compare(wf_formulas *set, uint32_t operation, const wf_formula *a,
                                  const wf_formula *b) {
-  const bounds d = gap(set, a, b);
+  const wf_interval d = gap(set, a, b);
   switch (operation) {
   case WARPFENCE_NEED_LESS:
     if (d.high < 0 || d.low >= 0) return wf_number(set, d.high < 0);
@@ -279,7 +242,7 @@ static const wf_formula *compare(wf_formulas *set, uint32_t operation, const wf_
 
 static bool keeps_all_bits(const wf_formula *mask, const wf_formula *value) {
   if (!wf_is_number(mask)) return false;
-  bounds used = bit_bounds(value, value);
+  wf_interval used = wf_interval_of(WF_OP_OR, range_of(value), range_of(value));
   return mask->low == -1 || (used.low == 0 && (mask->low & used.high) == used.high);
 }
 
@@ -325,7 +288,7 @@ const wf_formula *wf_apply(wf_formulas *set, warpfence_need_operation operation,
   case WARPFENCE_NEED_EQUAL: return compare(set, operation, a, b);
   case WARPFENCE_NEED_SIGNED:
   case WARPFENCE_NEED_UNSIGNED: {
-    const bounds width = bounds_of(operation, a, b);
+    const wf_interval width = bounds_of(operation, a, b);
     // A number that is added matters only in the bits that are kept.
     const int64_t number = wf_constant_part(a), kept = wrapping(WARPFENCE_NEED_SIGNED, number, b->low);
     if (wf_is_number(b) && kept != number && (a->low < width.low || a->high > width.high))

@@ -76,25 +76,11 @@ void wf_add_conditions(wf_symbolic *s, wf_conditions *conditions, const wf_formu
   }
 }
 
-// What `next` adds to `phi`, if that is the same in every iteration.
-static const wf_formula *step_between(wf_symbolic *s, const wf_op *phi, const wf_op *next) {
-  if (next->code != WF_OP_ADD && next->code != WF_OP_SUB) return NULL;
-  const unsigned side = next->code == WF_OP_ADD && next->args[1] == phi;
-  if (next->args[side] != phi || !wf_is_invariant(next->args[!side], phi->block->loop)) return NULL;
-  const wf_formula *amount = wf_value_of(s, next->args[!side], phi->block, true);
-  return wf_product(&s->set, wf_number(&s->set, next->code == WF_OP_SUB ? -1 : 1), amount);
-}
-
-wf_counter wf_counter_of(wf_symbolic *s, const wf_op *phi) {
-  const wf_op *values[2] = {0};
-  bool differ[2] = {0};
-  for (uint32_t i = 0; i < phi->block->predecessors.count; ++i) {
-    const bool again = wf_goes_back(phi->block->predecessors.at[i], phi->block);
-    differ[again] |= values[again] && values[again] != phi->incoming[i];
-    values[again] = phi->incoming[i];
-  }
-  if (differ[0] || differ[1] || !values[1]) return (wf_counter){.initial = differ[0] ? NULL : values[0]};
-  return (wf_counter){values[0], values[1], step_between(s, phi, values[1])};
+const wf_formula *wf_step_of(wf_symbolic *s, const wf_op *phi) {
+  const wf_induction counter = wf_induction_of(phi);
+  if (!counter.initial || !counter.step || counter.progression != WF_PROGRESSION_ADDS) return NULL;
+  const wf_formula *amount = wf_value_of(s, counter.step, phi->block, true);
+  return wf_product(&s->set, wf_number(&s->set, counter.next->code == WF_OP_SUB ? -1 : 1), amount);
 }
 
 // The one block that can leave the loop, if every iteration runs it once.
@@ -142,12 +128,12 @@ static bool read_counter(wf_symbolic *s, const wf_loop *loop, const loop_test *t
   const bool is_signed = widened ? tested->code == WF_OP_SEXT : test->is_signed;
   if (widened) tested = tested->args[0];
   WF_EACH (phi, loop->header->phis) {
-    const wf_counter counter = wf_counter_of(s, *phi);
-    if (!counter.step || (tested != *phi && tested != counter.next)) continue;
+    const wf_induction counter = wf_induction_of(*phi);
+    const wf_formula *step = wf_step_of(s, *phi);
+    if (!step || (tested != *phi && tested != counter.next)) continue;
     const wf_formula *start = wf_value_of(s, counter.initial, loop->header, is_signed);
-    trips->start =
-        tested == *phi ? start : wf_cut(s, wf_sum(&s->set, start, counter.step), tested->bits, is_signed);
-    trips->step = counter.step;
+    trips->start = tested == *phi ? start : wf_cut(s, wf_sum(&s->set, start, step), tested->bits, is_signed);
+    trips->step = step;
     trips->bounded = tested == *phi && !widened ? tested : NULL;
     trips->is_signed = is_signed;
     return trips->start != NULL;

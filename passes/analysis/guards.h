@@ -33,13 +33,7 @@ const wf_formula *wf_predicate_of(wf_symbolic *s, const wf_op *op);
 
 const wf_trips *wf_trips_of(wf_symbolic *s, const wf_loop *loop);
 
-// A phi in a loop's header, which each iteration changes by `step` if that is not null.
-typedef struct wf_counter {
-  const wf_op *initial, *next;
-  const wf_formula *step;
-} wf_counter;
-
-// `initial` is null if the loop is entered with several values.
-wf_counter wf_counter_of(wf_symbolic *s, const wf_op *phi);
+// What each iteration adds to a counter, or null unless that is always the same.
+const wf_formula *wf_step_of(wf_symbolic *s, const wf_op *phi);
 
 #endif

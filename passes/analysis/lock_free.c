@@ -4,6 +4,8 @@
 //   do { old = atomicCAS(p, old, old); } while (!old);                              it may go round: a wait
 #include "analysis/lock_free.h"
 
+#include "analysis/induction.h"
+
 enum { MAX_CASTS = 4, MAX_DEPTH = 6 };
 
 typedef enum truth { NO, YES, EITHER } truth;
@@ -22,8 +24,8 @@ static const wf_op *without_casts(const wf_op *op) {
 
 // What a phi of a loop's header receives on the back edge; null for any other value.
 static const wf_op *carried_into(const wf_op *op) {
-  if (!op->incoming || !wf_is_header(op->block)) return NULL;
-  return without_casts(op->incoming[op->block->predecessors.count - 1]);
+  const wf_op *next = wf_induction_of(op).next;
+  return next ? without_casts(next) : NULL;
 }
 
 static bool is_retried_swap(const wf_op *op) {

@@ -4,7 +4,7 @@
 #include "ir/llvm.h"
 #include "support/math.h"
 
-enum { MAX_VALUE_DEPTH = 200, MAX_INVARIANT_DEPTH = 8 };
+enum { MAX_VALUE_DEPTH = 200 };
 // A shared address is never null, and its offset fits in 18 bits.
 enum { LOWEST_ADDRESS = 1024, HIGHEST_ADDRESS = 1 << 19 };
 
@@ -140,18 +140,6 @@ static const wf_formula *special_register(wf_symbolic *s, wf_special special) {
              : NULL;
 }
 
-static bool is_invariant_within(const wf_op *value, const wf_loop *loop, unsigned depth) {
-  if (!value || !wf_loop_contains(loop, value->block)) return true;
-  if (!wf_is_arithmetic(value->code) || value->code == WF_OP_OPAQUE || !depth) return false;
-  for (unsigned i = 0; i < 3; ++i)
-    if (!is_invariant_within(value->args[i], loop, depth - 1)) return false;
-  return true;
-}
-
-bool wf_is_invariant(const wf_op *value, const wf_loop *loop) {
-  return is_invariant_within(value, loop, MAX_INVARIANT_DEPTH);
-}
-
 static const wf_formula *choice(wf_symbolic *s, const wf_formula *condition, const wf_formula *yes,
                                 const wf_formula *no) {
   if (!condition || !yes || !no) return NULL;
@@ -190,15 +178,16 @@ static bool never_wraps(const wf_op *op) {
 
 static reading carried(wf_symbolic *s, const wf_op *phi) {
   const wf_loop *loop = phi->block->loop;
-  const wf_counter counter = wf_counter_of(s, phi);
+  const wf_induction counter = wf_induction_of(phi);
   if (!counter.initial) return (reading){0};
+  const wf_formula *step = wf_step_of(s, phi);
   const wf_formula *initial = wf_value_of(s, counter.initial, phi->block, true);
   const wf_trips *trips = wf_trips_of(s, loop);
-  const wf_formula *iteration = counter.step ? trips->iteration : NULL;
+  const wf_formula *iteration = step ? trips->iteration : NULL;
   if (!iteration)
     return cut(unknown(s, (wf_symbol_meaning){WF_SYMBOL_CARRIED, .loop = loop, .initial = initial}, phi->bits,
                        true));
-  const wf_formula *moved = wf_product(&s->set, counter.step, iteration);
+  const wf_formula *moved = wf_product(&s->set, step, iteration);
   if (trips->bounded == phi)
     return (reading){wf_sum(&s->set, trips->start, moved), trips->is_signed, !trips->is_signed};
   return (reading){wf_sum(&s->set, initial, moved), .is_cut = never_wraps(counter.next)};

@@ -4,6 +4,7 @@
 #define WF_ANALYSIS_SYMBOLIC_H
 
 #include "analysis/formula.h"
+#include "analysis/induction.h"
 #include "analysis/joins.h"
 #include "analysis/points_to.h"
 
@@ -50,8 +51,6 @@ const wf_formula *wf_base_of(wf_symbolic *s, const wf_object *object);
 const wf_formula *wf_contiguous_bytes(wf_symbolic *s, const wf_op *access);
 // The low bits of a formula, as a number of that width.
 const wf_formula *wf_cut(wf_symbolic *s, const wf_formula *formula, unsigned bits, bool is_signed);
-// Whether `value` is the same in every iteration of `loop`.
-bool wf_is_invariant(const wf_op *value, const wf_loop *loop);
 // The thread's position, counting through the first `axes` axes, and how many such positions there are.
 const wf_formula *wf_thread_rank(wf_symbolic *s, unsigned axes);
 const wf_formula *wf_thread_count(wf_symbolic *s, unsigned axes);

@@ -8,8 +8,8 @@ static inline uint32_t wf_thread_count(const wf_uniformity *uniformity) {
   return wf_volume(uniformity->block);
 }
 
-// Room for the patterns of every operation, which are worked out when asked for.
-struct wf_pattern *wf_new_patterns(wf_arena *arena, const wf_facts *facts);
+// Each value is worked out when it is first asked for.
+struct wf_thread_values *wf_new_thread_values(wf_arena *arena, const wf_facts *facts);
 
 // The value for each thread, if it is a function of the thread index alone; otherwise null.
 const uint64_t *wf_values_by_thread(const wf_uniformity *uniformity, const wf_op *op);

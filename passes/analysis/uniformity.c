@@ -172,11 +172,10 @@ wf_uniformity *wf_analyse_uniformity(wf_arena *arena, const wf_facts *facts, con
                             .facts = facts,
                             .flow = flow,
                             .block = {wf_max_threads(program), 1, 1},
-                            .shape_is_certain = known || wf_has_flat_block(program),
                             .shape_is_known = known,
                             .levels = top_levels(arena, facts->count),
                             .audiences = WF_NEW_ARRAY(arena, wf_audience, program->blocks.count),
-                            .patterns = wf_new_patterns(arena, facts)};
+                            .values = wf_new_thread_values(arena, facts)};
   if (known) memcpy(result->block, program->annotations.block, sizeof result->block);
 
   analysis self = {result,

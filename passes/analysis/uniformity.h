@@ -19,12 +19,11 @@ typedef struct wf_uniformity {
   wf_arena *arena;
   const wf_facts *facts;
   const wf_flow *flow;
-  unsigned block[3];     // the stated shape, or else one row of every thread that can exist
-  bool shape_is_certain; // thread ids map to threadIdx as they do in `block`
+  unsigned block[3]; // the stated shape, or else one row of every thread that can exist
   bool shape_is_known;
   uint8_t *levels;        // by op id
   wf_audience *audiences; // by block index
-  struct wf_pattern *patterns;
+  struct wf_thread_values *values;
 } wf_uniformity;
 
 // The objects from which loads may differ between threads even at one address.

@@ -2,23 +2,14 @@
 // zero and its first values, as a halved one does; or is anything.
 #include "prove/guesses.h"
 
+#include "analysis/induction.h"
+
 enum { STEPS, STAYS_BOUNDED, ANYTHING };
-enum { MAX_CHAIN = 6, WIDEST_MODULUS = 48 };
+enum { WIDEST_MODULUS = 48 };
 
 static const int64_t MAX_ROUNDS = 1LL << 40;
 
-static bool adds_to(const wf_op *value, const wf_op *phi, unsigned depth) {
-  if (value == phi) return true;
-  if (depth < MAX_CHAIN && (value->code == WF_OP_ZEXT || value->code == WF_OP_SEXT))
-    return adds_to(value->args[0], phi, depth + 1);
-  if (depth == MAX_CHAIN || (value->code != WF_OP_ADD && value->code != WF_OP_SUB)) return false;
-  return adds_to(value->args[0], phi, depth + 1) ||
-         (value->code == WF_OP_ADD && adds_to(value->args[1], phi, depth + 1));
-}
-
-static bool is_counter(const wf_op *phi) {
-  return adds_to(phi->incoming[phi->block->predecessors.count - 1], phi, 0);
-}
+static bool is_counter(const wf_op *phi) { return wf_induction_of(phi).progression == WF_PROGRESSION_ADDS; }
 
 // A phi that holds data is no buffer's index.
 static bool may_cycle(const wf_op *phi, const wf_form *value) {

@@ -2,7 +2,7 @@
 #ifndef WF_PROVE_STATE_H
 #define WF_PROVE_STATE_H
 
-#include "analysis/affine/transfer.h"
+#include "analysis/affine/launch.h"
 #include "prove/prover.h"
 #include "support/math.h"
 
@@ -83,7 +83,7 @@ typedef struct wf_prover {
   wf_proof proof;
   wf_relevance relevance;
   const wf_form **values; // by op id
-  const wf_form *specials[WF_WARP + 1];
+  wf_launch_forms launch;
   WF_VEC(wf_access *) accesses;
   wf_pendings abandoned;       // by threads that left, which no barrier orders
   WF_VEC(wf_suspect) suspects; // parallel to the open pairs

@@ -12,10 +12,6 @@
 
 enum { WF_MAX_SUMMANDS = 8 };
 
-typedef struct wf_interval {
-  int64_t low, high; // inclusive; WF_INFINITY, with either sign, is no limit
-} wf_interval;
-
 typedef struct wf_form wf_form;
 typedef struct wf_context wf_context;
 

@@ -4,40 +4,7 @@
 
 #include "support/math.h"
 
-enum { MAX_CONSTRAINTS = 48, MAX_DEPTH = 3, MAX_DERIVED = 3, SMALL = 1 << 24 };
-
-static int64_t lower_limit(__int128 value) {
-  return value < -WF_LARGEST ? -WF_INFINITY : (int64_t)WF_MIN(value, WF_LARGEST);
-}
-static int64_t upper_limit(__int128 value) { return -lower_limit(-value); }
-
-// Wide enough that no finite addend brings it back.
-static __int128 widened(int64_t limit, int64_t scale) {
-  if (limit > -WF_INFINITY && limit < WF_INFINITY) return (__int128)limit * scale;
-  return ((__int128)1 << 120) * WF_COMPARE(limit, 0) * WF_COMPARE(scale, 0);
-}
-
-static bool is_small(int64_t value) { return value > -SMALL && value < SMALL; }
-
-// a + scale * b
-static inline wf_interval add_intervals(wf_interval a, int64_t scale, wf_interval b) {
-  if (is_small(a.low) && is_small(a.high) && is_small(scale) && is_small(b.low) && is_small(b.high))
-    return (wf_interval){a.low + scale * (scale > 0 ? b.low : b.high),
-                         a.high + scale * (scale > 0 ? b.high : b.low)};
-  return (wf_interval){lower_limit(widened(a.low, 1) + widened(scale > 0 ? b.low : b.high, scale)),
-                       upper_limit(widened(a.high, 1) + widened(scale > 0 ? b.high : b.low, scale))};
-}
-
-wf_interval wf_hull_of(wf_interval a, wf_interval b) {
-  return (wf_interval){WF_MIN(a.low, b.low), WF_MAX(a.high, b.high)};
-}
-
-wf_interval wf_multiply_intervals(wf_interval a, wf_interval b) {
-  if (wf_is_finite(a))
-    return wf_hull_of(add_intervals((wf_interval){0}, a.low, b), add_intervals((wf_interval){0}, a.high, b));
-  if (wf_is_finite(b)) return wf_multiply_intervals(b, a);
-  return (wf_interval){a.low >= 0 && b.low >= 0 ? 0 : -WF_INFINITY, WF_INFINITY};
-}
+enum { MAX_CONSTRAINTS = 48, MAX_DEPTH = 3, MAX_DERIVED = 3 };
 
 static void spread(wf_domain *domain, wf_limits *limits) {
   for (uint32_t t = 1; !limits->varies && t < domain->threads; ++t) limits->at[t] = limits->at[0];
@@ -58,7 +25,7 @@ static void start_limits(wf_limits *limits, wf_interval range) {
 static void add_limits(wf_domain *domain, wf_limits *total, int64_t scale, const wf_limits *part) {
   if (part->varies) spread(domain, total);
   for (uint32_t t = count_entries(domain, total); t-- > 0;)
-    total->at[t] = add_intervals(total->at[t], scale, wf_limits_at(part, t));
+    total->at[t] = wf_add_intervals(total->at[t], scale, wf_limits_at(part, t));
 }
 
 #define EACH_CONSTRAINT(constraint, list)                                                                    \
@@ -101,17 +68,12 @@ typedef struct query {
 
 static void find_limits(query q, wf_vector base, wf_terms sum, wf_limits *total);
 
-static int64_t divide_limit(int64_t limit, int64_t divisor) {
-  return limit <= -WF_INFINITY || limit >= WF_INFINITY ? limit : wf_floor_divide(limit, divisor);
-}
-
 static void limit_unknown(query q, const wf_unknown *unknown, wf_limits *limits) {
   start_limits(limits, unknown->range);
   if (unknown->kind == WF_UNKNOWN_QUOTIENT && q.constraints && ++q.depth < MAX_DEPTH) {
     find_limits(q, unknown->operands[0]->base, unknown->operands[0]->sum, limits);
     for (uint32_t t = count_entries(q.domain, limits); t-- > 0;)
-      limits->at[t] = (wf_interval){divide_limit(limits->at[t].low, unknown->number),
-                                    divide_limit(limits->at[t].high, unknown->number)};
+      limits->at[t] = wf_divide_interval(limits->at[t], unknown->number);
   }
   tighten(q.domain, q.constraints, &(wf_terms){1, {{unknown, 1}}}, limits);
 }
@@ -127,7 +89,8 @@ static void add_singly(query q, const wf_terms *sum, wf_limits *total) {
 static void add_vector(wf_domain *domain, wf_limits *total, int64_t scale, wf_vector vector) {
   if (vector.lanes) spread(domain, total);
   for (uint32_t t = count_entries(domain, total); t-- > 0;)
-    total->at[t] = add_intervals(total->at[t], scale, (wf_interval){wf_lane(vector, t), wf_lane(vector, t)});
+    total->at[t] =
+        wf_add_intervals(total->at[t], scale, (wf_interval){wf_lane(vector, t), wf_lane(vector, t)});
 }
 
 // Takes a multiple of `x - d * floor(x / d)`, which lies in [0, d), out of the sum.
@@ -174,8 +137,7 @@ static void find_limits(query q, wf_vector base, wf_terms sum, wf_limits *total)
     add_singly(q, &whole, &plain);
     if (plain.varies) spread(q.domain, total);
     for (uint32_t t = count_entries(q.domain, total); t-- > 0;)
-      total->at[t] = (wf_interval){WF_MAX(total->at[t].low, wf_limits_at(&plain, t).low),
-                                   WF_MIN(total->at[t].high, wf_limits_at(&plain, t).high)};
+      total->at[t] = wf_meet_of(total->at[t], wf_limits_at(&plain, t));
   }
   add_vector(q.domain, total, 1, base);
 }
@@ -190,7 +152,7 @@ wf_interval wf_range_of(wf_domain *domain, const wf_context *context, const wf_f
   if (!context) {
     wf_find_limits(domain, NULL, (wf_vector){0}, &form->sum, &limits);
     wf_interval base = {wf_least_lane(form->base), wf_greatest_lane(form->base)};
-    if (!limits.varies) return add_intervals(limits.at[0], 1, base);
+    if (!limits.varies) return wf_add_intervals(limits.at[0], 1, base);
   }
   wf_find_limits(domain, context ? context->constraints : NULL, form->base, &form->sum, &limits);
   wf_interval range = {WF_INFINITY, -WF_INFINITY};

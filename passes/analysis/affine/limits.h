@@ -30,14 +30,6 @@ typedef struct wf_limits {
 static inline wf_interval wf_limits_at(const wf_limits *limits, uint32_t thread) {
   return limits->at[limits->varies ? thread : 0];
 }
-static inline bool wf_is_finite(wf_interval range) {
-  return range.low > -WF_INFINITY && range.high < WF_INFINITY;
-}
-static inline bool wf_lies_within(wf_interval inner, wf_interval outer) {
-  return inner.low >= outer.low && inner.high <= outer.high;
-}
-wf_interval wf_hull_of(wf_interval a, wf_interval b);
-wf_interval wf_multiply_intervals(wf_interval a, wf_interval b);
 
 void wf_find_limits(wf_domain *domain, const wf_constraint *constraints, wf_vector base, const wf_terms *sum,
                     wf_limits *limits);

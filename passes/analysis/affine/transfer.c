@@ -55,12 +55,15 @@ static const wf_form *quotient_of(const transfer *self, const wf_form *form, int
   const wf_form *known = wf_make_form(domain, whole, &multiples);
   if (!rest.count) return known;
 
-  const wf_form *left = wf_make_form(domain, wf_add_vectors(domain, form->base, -divisor, whole), &rest);
+  wf_vector base = wf_add_vectors(domain, form->base, -divisor, whole);
+  // With the common factor out, (128 u + t) / 4096 is seen to be the same in each 128 threads.
+  const int64_t factor = (int64_t)wf_gcd((uint64_t)wf_sum_divisor(&rest), (uint64_t)divisor);
+  WF_EACH (summand, rest) summand->scale /= factor;
+  divisor /= factor;
+  const wf_form *left = wf_make_form(domain, wf_divide_vector(domain, base, factor), &rest);
   if (!left) return NULL;
   if (wf_lies_within(wf_range_of(domain, self->context, left), (wf_interval){0, divisor - 1})) return known;
-  wf_interval range = wf_range_of(domain, NULL, left);
-  if (range.low > -WF_INFINITY) range.low = wf_floor_divide(range.low, divisor);
-  if (range.high < WF_INFINITY) range.high = wf_floor_divide(range.high, divisor);
+  const wf_interval range = wf_divide_interval(wf_range_of(domain, NULL, left), divisor);
   wf_unknown quotient = {.kind = WF_UNKNOWN_QUOTIENT, .range = range, .number = divisor, .operands = {left}};
   return wf_add_forms(domain, known, 1, wf_derived_unknown(domain, quotient));
 }
@@ -174,8 +177,7 @@ static const wf_form *divide(const transfer *self, wf_reading reading, bool give
   // A division by zero gives anything.
   if (by.low <= 0)
     return gives_remainder && range.low >= 0 ? computed(self, (wf_interval){0, range.high}) : NULL;
-  if (gives_remainder) return computed(self, (wf_interval){range.low < 0 ? 1 - by.high : 0, by.high - 1});
-  return computed(self, wf_hull_of((wf_interval){range.low / by.low, range.high / by.low}, (wf_interval){0}));
+  return computed(self, wf_interval_of(self->op->code, range, by));
 }
 
 static const wf_form *shift(const transfer *self) {

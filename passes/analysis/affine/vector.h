@@ -3,13 +3,9 @@
 #ifndef WF_ANALYSIS_AFFINE_VECTOR_H
 #define WF_ANALYSIS_AFFINE_VECTOR_H
 
+#include "analysis/affine/interval.h"
 #include "analysis/thread_set.h"
 #include "support/map.h"
-
-// No number in a vector or a form is larger than the first, so a few of them add up without overflow. The
-// second stands for infinity in a limit.
-#define WF_LARGEST (1LL << 56)
-#define WF_INFINITY (1LL << 61)
 
 typedef struct wf_lanes {
   uint32_t id;
@@ -47,9 +43,5 @@ wf_vector wf_vector_of(wf_domain *domain, const int64_t *values);
 wf_vector wf_add_vectors(wf_domain *domain, wf_vector a, int64_t scale, wf_vector b);
 // Rounds down. The divisor is positive.
 wf_vector wf_divide_vector(wf_domain *domain, wf_vector vector, int64_t divisor);
-
-static inline int64_t wf_floor_divide(int64_t value, int64_t divisor) {
-  return value / divisor - (value % divisor < 0);
-}
 
 #endif
