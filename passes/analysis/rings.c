@@ -5,6 +5,7 @@
 //   for (k = 0; k < n; ++k) { arrive(&full[stage]); if (++stage == 3) stage = 0; }  stage is 0 again
 #include "analysis/rings.h"
 
+#include "analysis/induction.h"
 #include "ir/compute.h"
 #include "support/map.h"
 
@@ -15,9 +16,6 @@ enum { MAX_STEPS = 4096, MAX_DEPTH = 256 };
 // A header's phi with one way in and one way back.
 static bool is_recurrence(const wf_op *op) {
   return op->incoming && wf_is_header(op->block) && op->block->predecessors.count == 2;
-}
-static const wf_op *incoming_of(const wf_op *phi, bool from_inside) {
-  return phi->incoming[wf_loop_contains(phi->block->loop, phi->block->predecessors.at[1]) == from_inside];
 }
 
 typedef struct congruence {
@@ -39,8 +37,8 @@ static bool are_congruent(congruence *self, const wf_op *a, const wf_op *b) {
     const wf_op *partner = wf_map_find(&self->assumed, a);
     if (partner) return partner == b;
     wf_map_link(&self->arena, &self->assumed, a, b);
-    return are_congruent(self, incoming_of(a, false), incoming_of(b, false)) &&
-           are_congruent(self, incoming_of(a, true), incoming_of(b, true));
+    const wf_induction left = wf_induction_of(a), right = wf_induction_of(b);
+    return are_congruent(self, left.initial, right.initial) && are_congruent(self, left.next, right.next);
   }
   bool same = wf_is_arithmetic(a->code) && a->code != WF_OP_OPAQUE && !a->guard && !b->guard;
   for (unsigned i = 0; same && i < 3; ++i) same = are_congruent(self, a->args[i], b->args[i]);
@@ -87,9 +85,9 @@ typedef struct turn {
 
 static bool counts_iterations(const turn *self, const wf_op *op) {
   if (!is_recurrence(op) || op->block != self->loop->header || op->bits < 32) return false;
-  const wf_op *first = incoming_of(op, false), *next = incoming_of(op, true);
-  return wf_is_constant(first) && !first->number && next->code == WF_OP_ADD && next->args[0] == op &&
-         wf_is_constant(next->args[1]) && next->args[1]->number == 1;
+  const wf_induction counter = wf_induction_of(op);
+  return wf_is_constant(counter.initial) && !counter.initial->number && counter.next->code == WF_OP_ADD &&
+         wf_is_constant(counter.step) && counter.step->number == 1;
 }
 
 // The period of `counter % c` or `counter & c`, or zero.
@@ -111,9 +109,10 @@ static uint64_t fail(turn *self) {
 static uint64_t value_of_phi(turn *self, const wf_op *phi, uint32_t iteration, unsigned depth) {
   if (phi->block->loop != self->loop) return fail(self);
   if (is_recurrence(phi)) {
-    if (iteration) return value_at(self, incoming_of(phi, true), iteration - 1, depth);
+    const wf_induction state = wf_induction_of(phi);
+    if (iteration) return value_at(self, state.next, iteration - 1, depth);
     WF_PUSH(&self->arena, self->state, phi);
-    return wf_is_constant(incoming_of(phi, false)) ? incoming_of(phi, false)->number : fail(self);
+    return wf_is_constant(state.initial) ? state.initial->number : fail(self);
   }
   const wf_flow *flow = &self->facts->flow;
   const wf_block *branch = wf_flow_of(flow, phi->block)->dominator;

@@ -1,5 +1,6 @@
 #include "analysis/slice.h"
 
+#include "analysis/induction.h"
 #include "support/math.h"
 
 enum { MAX_POLL_DISTANCE = 10, MAX_GUESS_DISTANCE = 3 };
@@ -97,10 +98,9 @@ static bool hands_over(const wf_slice *slice, const wf_op *op) {
 }
 
 static bool is_geometric_counter(const wf_op *phi) {
-  const wf_op *next = phi->incoming[phi->block->predecessors.count - 1],
-              *test = wf_terminator(phi->block)->args[WF_VALUE];
-  bool scales = next->code >= WF_OP_MUL && next->code <= WF_OP_ASHR && next->args[0] == phi &&
-                wf_is_constant(next->args[1]);
+  const wf_induction counter = wf_induction_of(phi);
+  const wf_op *test = wf_terminator(phi->block)->args[WF_VALUE];
+  const bool scales = counter.progression == WF_PROGRESSION_SCALES && wf_is_constant(counter.step);
   return scales && test && (test->args[0] == phi || test->args[1] == phi);
 }
 
@@ -176,7 +176,8 @@ static void find_checked_objects(wf_slice *slice, bool on_chip) {
     const wf_object *object = *entry;
     bool global =
         object->space == WF_SPACE_GLOBAL && wf_set_has(&written, object) && wf_set_has(&plain, object);
-    if ((!object->accepted || object->reserved) &&
+    bool is_exempt = object->reserved ? !wf_set_has(&plain, object) : object->accepted;
+    if (!is_exempt &&
         (global || (on_chip && (object->space == WF_SPACE_SHARED || object->space == WF_SPACE_TENSOR))))
       wf_set_add(&slice->checked, object);
   }
