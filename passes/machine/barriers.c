@@ -80,7 +80,6 @@ static void show_arrival(wf_machine *m, const wf_op *op, uint32_t thread) {
 }
 
 static barrier *arrive(wf_machine *m, const wf_op *op, uint32_t thread) {
-  if (!m->barriers) m->barriers = WF_NEW_ARRAY(m->arena, struct wf_block_barriers, m->blocks);
   barrier *b = &m->barriers[thread / m->stride].ids[wf_get(m, op->args[WF_ADDRESS], thread) % WF_BARRIER_IDS];
   uint32_t warp = thread % m->stride / WF_WARP_SIZE, lane = 1U << thread % WF_WARP_SIZE;
   if (!b->first)
@@ -95,6 +94,7 @@ static barrier *arrive(wf_machine *m, const wf_op *op, uint32_t thread) {
   b->waiting[warp] |= lane;
   ++b->voters;
   b->votes += wf_get_or(m, op->args[WF_VALUE], thread, 0) != 0;
+  m->held += m->threads[thread].state == WF_FREE;
   m->threads[thread].state = WF_WAITING;
   return b;
 }
@@ -110,11 +110,13 @@ static wf_threads still_waiting(wf_machine *m, wf_threads threads) {
   WF_EACH_THREAD (thread, threads) count += m->threads[thread].state == WF_WAITING;
   if (count == threads.count) return threads;
   wf_threads waiting = count ? wf_new_threads(m, count) : (wf_threads){0};
-  WF_EACH_THREAD (thread, threads)
+  WF_EACH_THREAD (thread, threads) {
+    m->held -= m->threads[thread].state == WF_RELEASED;
     if (waiting.at && m->threads[thread].state == WF_WAITING)
       waiting.at[waiting.count++] = (uint16_t)thread;
     else
       m->threads[thread].state = WF_FREE;
+  }
   return waiting;
 }
 
@@ -124,7 +126,33 @@ static uint64_t vote_result(const wf_op *op, uint32_t result) {
                                            : result > 1;
 }
 
+// The usual case: a whole block comes to a plain barrier together. Returns false, having done nothing, if
+// not.
+static bool pass_together(wf_machine *m, const wf_op *op, wf_threads threads) {
+  const wf_register *id = &m->registers[op->args[WF_ADDRESS]->id];
+  const bool is_plain = op->variant == WF_BARRIER_SYNC && !op->bits && !op->args[WF_COUNT] && !id->varies;
+  if (!is_plain || m->blocks > 1 || threads.count != wf_volume(m->launch->block) || m->held ||
+      m->launch->watcher || m->barriers->ids[id->scalar % WF_BARRIER_IDS].first)
+    return false;
+  const uint32_t now = wf_now(m);
+  uint32_t *times = WF_NEW_ARRAY(m->arena, uint32_t, m->width);
+  wf_view *view = WF_NEW(m->arena, wf_view);
+  *view = (wf_view){.times = times, .settled = now};
+  const wf_view **views = m->views;
+  for (size_t thread = 0; thread < threads.count; ++thread) {
+    times[thread] = now;
+    views[thread] = view;
+  }
+  m->frozen_views = NULL;
+  m->trace->steps += m->width / 4;
+  ++m->barriers->phases[id->scalar % WF_BARRIER_IDS];
+  ++m->progress;
+  return true;
+}
+
 wf_threads wf_step_barrier(wf_machine *m, const wf_op *op, wf_threads threads) {
+  if (!m->barriers) m->barriers = WF_NEW_ARRAY(m->arena, struct wf_block_barriers, m->blocks);
+  if (pass_together(m, op, threads)) return (wf_threads){0};
   const barrier *completed = NULL;
   barrier *b = NULL;
   for (uint32_t i = 0; i < threads.count; ++i) {
@@ -175,6 +203,7 @@ wf_threads wf_step_warp_barrier(wf_machine *m, const wf_op *op, wf_threads threa
   for (uint32_t i = 0; i < threads.count; ++i) {
     uint32_t thread = threads.at[i];
     if (m->threads[thread].state == WF_FREE) {
+      ++m->held;
       m->threads[thread].state = WF_WAITING;
       m->threads[thread].mask = (uint32_t)wf_get(m, op->args[WF_MASK], thread) | 1U << thread % WF_WARP_SIZE;
       m->arrival_times[thread] = wf_now(m);

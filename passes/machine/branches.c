@@ -1,6 +1,8 @@
 // Branches, and the cutting short of loops.
 #include "machine/scheduler.h"
 
+#include "support/vectorise.h"
+
 // A loop whose length the launch decides is cut short after these many iterations.
 enum {
   TRIPS_STEADY = 2,
@@ -118,15 +120,40 @@ static void cut_loop(wf_scheduler *self, const wf_group *g, const wf_op *conditi
     wf_end(m, WF_END_LONG_LOOP, 0);
 }
 
+WF_VECTORISED static uint32_t count_equal(const uint64_t *values, size_t count, uint64_t value) {
+  uint64_t equal = 0;
+  for (size_t i = 0; i < count; ++i) equal += values[i] == value;
+  return (uint32_t)equal;
+}
+
+static uint32_t count_takers(const wf_machine *m, wf_threads threads, const wf_op *condition,
+                             uint32_t successor) {
+  const wf_register *reg = &m->registers[condition->id];
+  if (!reg->varies) return reg->scalar == successor ? threads.count : 0;
+  return count_equal(wf_gather(m, condition, threads, m->spare), threads.count, successor);
+}
+
+// Those `count` threads. A test such as `t < n` cuts a group in two, and then no new list is needed.
+static wf_threads takers(wf_machine *m, wf_threads threads, const wf_op *condition, uint32_t successor,
+                         uint32_t count) {
+  if (count == threads.count) return threads;
+  const uint64_t *choices = wf_gather(m, condition, threads, m->spare);
+  const uint32_t first = choices[0] == successor ? 0 : threads.count - count;
+  if (choices[first + count - 1] == successor && count_equal(choices + first, count, successor) == count)
+    return (wf_threads){threads.at + first, count};
+  wf_threads taken = wf_new_threads(m, count);
+  for (uint32_t i = 0; taken.count < count; ++i) {
+    taken.at[taken.count] = threads.at[i];
+    taken.count += choices[i] == successor;
+  }
+  return taken;
+}
+
 static void split(wf_scheduler *self, const wf_group *g, const wf_op *condition) {
   wf_machine *m = &self->m;
   m->trace->steps += g->threads.count;
   for (uint32_t i = 0; i < g->block->successors.count; ++i) {
-    uint32_t count = 0;
-    if (m->registers[condition->id].varies)
-      WF_EACH_THREAD (thread, g->threads) count += wf_get(m, condition, thread) == i;
-    else
-      count = m->registers[condition->id].scalar == i ? g->threads.count : 0;
+    const uint32_t count = count_takers(m, g->threads, condition, i);
     const wf_block *to = g->block->successors.at[i];
     wf_goal *skip = m->coverage && g->iteration && (int)i == exit_successor(g->block) && !g->iteration->count
                         ? &m->coverage->skips[g->block->loop->id]
@@ -140,18 +167,8 @@ static void split(wf_scheduler *self, const wf_group *g, const wf_op *condition)
     bool would_repeat = g->iteration && g->iteration->count <= 1 && exit_successor(g->block) == !i;
     if (arm && arm->reached && !count && would_repeat)
       wf_make_wish(m, &m->coverage->repeats[g->block->loop->id], condition, g->threads, i);
-    wf_threads taken = count == g->threads.count || !count ? g->threads : wf_new_threads(m, count);
-    if (!taken.count)
-      WF_EACH_THREAD (thread, g->threads)
-        if (wf_get(m, condition, thread) == i) taken.at[taken.count++] = (uint16_t)thread;
-    if (count) enter(self, g, taken, to);
+    if (count) enter(self, g, takers(m, g->threads, condition, i, count), to);
   }
-}
-
-static bool all_take(const wf_machine *m, const wf_group *g, const wf_op *condition, int successor) {
-  WF_EACH_THREAD (thread, g->threads)
-    if (wf_get(m, condition, thread) != (uint64_t)successor) return false;
-  return true;
 }
 
 static bool is_held_in_loop(const wf_machine *m, const wf_group *g, const wf_op *branch, int out) {
@@ -166,7 +183,8 @@ void wf_take_branch(wf_scheduler *self, const wf_group *g, const wf_op *op) {
   if (!condition || !wf_has_part(m->slice, op, WF_PART_RUNS) || (g->must_leave && out < 0)) {
     enter(self, g, g->threads, g->block->successors.at[wf_flow_of(&m->facts->flow, g->block)->to_exit]);
   } else if (out >= 0 && (g->must_leave || g->iteration->count >= max_trips(self, g->iteration))) {
-    if (!wf_kind_of(self, g->block->loop)->spins && !all_take(m, g, condition, out))
+    if (!wf_kind_of(self, g->block->loop)->spins &&
+        count_takers(m, g->threads, condition, (uint32_t)out) < g->threads.count)
       cut_loop(self, g, condition);
     enter(self, g, g->threads, g->block->successors.at[out]);
   } else if (is_held_in_loop(m, g, op, out)) {

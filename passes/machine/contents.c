@@ -1,6 +1,8 @@
 // The bytes in the shared and private objects whose contents decide an address or a branch.
 #include "machine/machine.h"
 
+#include "support/vectorise.h"
+
 enum { MAX_PRIVATE_BYTES = 4096, MAX_SHARED_BYTES = 1 << 20, KNOWN = 0x80, WORD = 8 };
 static const uint64_t EACH_BYTE = 0x0101010101010101;
 
@@ -92,8 +94,8 @@ void wf_write_contents(wf_machine *m, wf_location at, uint32_t thread, unsigned 
   if (all) write_known(all, field_at(all, copy_for(at, thread), (uint64_t)at.offset, bytes), value, raw);
 }
 
-static bool read_row(const struct wf_contents *all, field at, uint32_t count, uint64_t *restrict out,
-                     uint8_t *raw) {
+WF_VECTORISED static bool read_row(const struct wf_contents *all, field at, uint32_t count,
+                                   uint64_t *restrict out, uint8_t *raw) {
   const uint64_t *values = all->values + at.word, *states = all->states + at.word;
   uint64_t of_all = UINT64_MAX, of_any = 0;
   for (size_t i = 0; i < count; ++i) {
@@ -104,8 +106,8 @@ static bool read_row(const struct wf_contents *all, field at, uint32_t count, ui
   return are_known(of_all >> at.shift, of_any >> at.shift, at.mask, raw);
 }
 
-static void write_row(const struct wf_contents *all, field at, uint32_t count, const uint64_t *in,
-                      uint8_t raw) {
+WF_VECTORISED static void write_row(const struct wf_contents *all, field at, uint32_t count,
+                                    const uint64_t *in, uint8_t raw) {
   uint64_t *restrict values = all->values + at.word, *restrict states = all->states + at.word;
   uint64_t mask = at.mask << at.shift, state = (KNOWN | raw) * EACH_BYTE;
   for (size_t i = 0; i < count; ++i) {
@@ -138,6 +140,92 @@ bool wf_move_contents(wf_machine *m, const wf_op *op, wf_threads threads, uint8_
       return false;
   }
   return true;
+}
+
+// Accesses of one size by many threads, all inside one object.
+typedef struct spans {
+  const wf_object *object; // null if they are not, or if it is not tracked
+  const struct wf_contents *all;
+  wf_threads threads;
+  const uint64_t
+      *addresses;         // parallel to the threads; null if they are consecutive and use one private address
+  uint64_t offset, bytes; // of the first thread
+} spans;
+
+WF_VECTORISED static bool are_inside(const uint64_t *addresses, size_t count, uint64_t base, uint64_t last) {
+  uint64_t signs = 0;
+  for (size_t i = 0; i < count; ++i) signs |= (addresses[i] - base) | (last - (addresses[i] - base));
+  return !(signs >> 63);
+}
+
+static spans spans_of(wf_machine *m, const wf_op *pointer, wf_threads threads, uint64_t bytes,
+                      uint64_t *room) {
+  const wf_location first = wf_locate(m, pointer, wf_get(m, pointer, threads.at[0]), 0);
+  spans found = {first.object, contents_of(m, first, bytes), threads, NULL, (uint64_t)first.offset, bytes};
+  const bool private = found.all && first.object->space == WF_SPACE_PRIVATE;
+  if (!found.all || !bytes || (!private && m->blocks > 1)) return (spans){0};
+  if (private && !m->registers[pointer->id].varies && wf_are_consecutive(threads)) return found;
+  found.addresses = wf_gather(m, pointer, threads, room);
+  return are_inside(found.addresses, threads.count, first.object->base, first.object->size - bytes)
+             ? found
+             : (spans){0};
+}
+
+// The part of one word that lies in the bytes from `offset` on.
+static uint64_t mask_in_word(uint64_t word, uint64_t offset, uint64_t bytes) {
+  const uint64_t low = WF_MAX(offset, word * WORD) - word * WORD,
+                 high = WF_MIN(offset + bytes - word * WORD, WORD);
+  return wf_low_mask(8 * (unsigned)high) & ~wf_low_mask(8 * (unsigned)low);
+}
+
+WF_VECTORISED static uint64_t visit_row(uint64_t *states, size_t count, uint64_t forgotten) {
+  uint64_t seen = 0;
+  for (size_t i = 0; i < count; ++i) {
+    seen |= states[i];
+    states[i] &= ~forgotten;
+  }
+  return seen;
+}
+
+// Returns whether any of the bytes was known.
+static bool visit_states(const spans *s, bool forgets) {
+  const bool private = s->object->space == WF_SPACE_PRIVATE;
+  uint64_t seen = 0;
+  for (uint32_t i = 0; i < (s->addresses ? s->threads.count : 1); ++i) {
+    if (i && !private && s->addresses[i] == s->addresses[i - 1]) continue;
+    const uint64_t offset = s->addresses ? s->addresses[i] - s->object->base : s->offset;
+    for (uint64_t word = offset / WORD; word * WORD < offset + s->bytes; ++word) {
+      uint64_t *states = &s->all->states[word * s->all->copies + (private ? s->threads.at[i] : 0)];
+      if (s->addresses && !*states) continue;
+      const uint64_t mask = mask_in_word(word, offset, s->bytes);
+      seen |= mask & visit_row(states, s->addresses ? 1 : s->threads.count, forgets ? mask : 0);
+    }
+  }
+  return seen != 0;
+}
+
+bool wf_finds_nothing(wf_machine *m, const wf_op *op, wf_threads threads) {
+  const spans read = spans_of(m, op->args[WF_ADDRESS], threads, WF_MIN(op->number, WORD), m->spare);
+  return read.object && !visit_states(&read, false);
+}
+
+static bool holds_nothing(wf_machine *m, const wf_op *pointer, wf_threads threads, uint64_t bytes) {
+  const wf_object_set *objects = wf_pointees(m->facts, pointer);
+  bool is_global = !wf_set_is_empty(objects);
+  WF_EACH_OBJECT (object, objects, &m->program->objects) is_global &= object->space == WF_SPACE_GLOBAL;
+  if (is_global) return true;
+  const spans read = spans_of(m, pointer, threads, bytes, m->spare);
+  return read.object && !visit_states(&read, false);
+}
+
+bool wf_copy_nothing(wf_machine *m, const wf_op *op, wf_threads threads) {
+  const wf_register *bytes = &m->registers[op->args[WF_COUNT]->id];
+  if (op->code != WF_OP_COPY || bytes->varies || !op->args[WF_SOURCE] ||
+      !holds_nothing(m, op->args[WF_SOURCE], threads, bytes->scalar))
+    return false;
+  const spans written = spans_of(m, op->args[WF_ADDRESS], threads, bytes->scalar, m->spare);
+  if (written.object) visit_states(&written, true);
+  return written.object != NULL;
 }
 
 void wf_forget_contents(wf_machine *m, wf_location at, uint32_t thread, uint64_t bytes) {

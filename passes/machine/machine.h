@@ -12,7 +12,9 @@ enum { WF_RAW_VARYING = 1, WF_RAW_UNIFORM = 2 };
 
 typedef struct wf_register {
   uint64_t scalar;
-  uint64_t *lanes; // by thread; used when `varies`
+  uint64_t *lanes;         // by thread; used when `varies`
+  uint64_t changed_at;     // by the machine's count of changes
+  wf_threads computed_for; // by the arithmetic that last changed it; else empty
   bool varies, written;
   uint8_t raw;
   uint8_t forced; // a comparison's forced result plus one
@@ -45,7 +47,10 @@ typedef struct wf_machine {
   wf_register *registers; // by op id
   uint64_t *buffer;       // `width` values, for one operation's use
   uint64_t *spare;        // the same, for the functions that it calls
+  uint64_t changes;       // to registers
+  uint16_t *every_thread; // all ids in order, which groups of consecutive threads share
   wf_thread *threads;
+  uint32_t held;           // threads that are not WF_FREE
   uint32_t *live_lanes;    // by warp
   uint32_t *arrival_times; // by thread
   const wf_view **views;
@@ -62,7 +67,7 @@ typedef struct wf_machine {
   struct wf_cluster_barrier *cluster;
   struct wf_tensor_state *tensor; // by block
   struct wf_contents *contents;   // by object id
-  wf_map mbarriers, flags, global_words, forms, offsets;
+  wf_map mbarriers, flags, global_words, forms, offsets, private_samples;
   WF_VEC(wf_mbarrier *) awaiting_copies;
   uint64_t best_claim, granted_claim; // among arrivals that are held back, and of one that may go; or zero
   uint32_t tickets_given;
@@ -74,6 +79,10 @@ typedef struct wf_machine {
 
 static inline bool wf_are_consecutive(wf_threads threads) {
   return threads.count && (uint32_t)(WF_LAST(threads) - threads.at[0]) + 1 == threads.count;
+}
+
+static inline wf_threads wf_thread_range(const wf_machine *m, uint32_t first, uint32_t count) {
+  return (wf_threads){m->every_thread + first, count};
 }
 
 static inline uint64_t wf_get(const wf_machine *m, const wf_op *op, uint32_t thread) {
@@ -107,6 +116,10 @@ typedef struct wf_acquirer {
   uint32_t block;
 } wf_acquirer;
 void wf_acquire_thread(wf_machine *m, wf_acquirer *cache, const wf_channel *channel, uint32_t thread);
+
+// lanes.c
+// Arithmetic with an operand that differs between threads. `out` is by thread.
+void wf_compute_lanes(const wf_machine *m, const wf_op *op, wf_threads threads, uint64_t *out);
 
 // values.c
 void wf_set_scalar(wf_machine *m, const wf_op *op, wf_threads threads, uint64_t value);
@@ -153,6 +166,11 @@ void wf_write_contents(wf_machine *m, wf_location at, uint32_t thread, unsigned 
                        uint8_t raw);
 // A whole load, into the buffer, or store at once. Returns false unless all of it is in one tracked object.
 bool wf_move_contents(wf_machine *m, const wf_op *op, wf_threads threads, uint8_t *raw);
+// Whether a whole load is in one tracked object, and no thread finds a known value there.
+bool wf_finds_nothing(wf_machine *m, const wf_op *op, wf_threads threads);
+// A whole copy at once. Returns false, having done nothing, unless it brings only unknown bytes into one
+// object.
+bool wf_copy_nothing(wf_machine *m, const wf_op *op, wf_threads threads);
 void wf_forget_contents(wf_machine *m, wf_location at, uint32_t thread, uint64_t bytes);
 bool wf_is_tracked(const wf_machine *m, const wf_object *object);
 

@@ -129,12 +129,52 @@ static bool reads_plain_data(const wf_machine *m, const wf_op *op) {
          !wf_is_input(m->facts, op);
 }
 
-static bool load_at_once(wf_machine *m, const wf_op *op, wf_threads threads, uint8_t *raw) {
-  if (!reads_plain_data(m, op)) return op->bits == 8 * op->number && wf_move_contents(m, op, threads, raw);
+// Threads that share a row or a column of a tile read one address.
+static void sample_addresses(wf_machine *m, const wf_op *op, wf_threads threads) {
   const uint64_t *addresses = wf_gather(m, op->args[WF_ADDRESS], threads, m->spare);
-  for (uint32_t i = 0; i < threads.count; ++i) m->buffer[i] = wf_sample_data(m->launch, op, addresses[i]);
+  uint64_t *values = m->buffer;
+  for (uint32_t i = 0; i < threads.count; ++i)
+    if (i && addresses[i] == addresses[i - 1])
+      values[i] = values[i - 1];
+    else if (i >= WF_WARP_SIZE && addresses[i] == addresses[i - WF_WARP_SIZE])
+      values[i] = values[i - WF_WARP_SIZE];
+    else
+      values[i] = wf_sample_data(m->launch, op, addresses[i]);
+}
+
+// What all threads find at one address of their own memory. A loop comes back to it, so it is drawn once.
+static const uint64_t *private_samples(wf_machine *m, const wf_op *op, uint64_t address) {
+  const uint64_t key = wf_mix2(address, (uint64_t)op->bits << 1 | !!(op->flags & WF_REAL));
+  uint64_t *slot = wf_map_slot(m->arena, &m->private_samples, key >> 1);
+  if (*slot) return (const uint64_t *)(uintptr_t)*slot;
+  uint64_t *values = WF_NEW_ARRAY(m->arena, uint64_t, m->width);
+  for (uint32_t thread = 0; thread < m->width; ++thread)
+    values[thread] = wf_sample_data(m->launch, op, wf_mix2(address, thread));
+  *slot = (uintptr_t)values;
+  return values;
+}
+
+// The values of a whole load, parallel to its threads, or null if each thread has to be looked at.
+static const uint64_t *load_at_once(wf_machine *m, const wf_op *op, wf_threads threads, uint8_t *raw) {
+  const wf_op *pointer = op->args[WF_ADDRESS];
+  const wf_register *address = &m->registers[pointer->id];
+  if (!reads_plain_data(m, op)) {
+    if (op->bits != 8 * op->number) return NULL;
+    if (wf_move_contents(m, op, threads, raw)) return m->buffer;
+    const bool is_data =
+        !wf_has_part(m->slice, op, WF_PART_SIGNALS) && !op->object && !(op->flags & WF_POINTER);
+    if (!is_data || !wf_finds_nothing(m, op, threads)) return NULL;
+    const bool private =
+        wf_locate(m, pointer, wf_get(m, pointer, threads.at[0]), 0).object->space == WF_SPACE_PRIVATE;
+    if (private == address->varies ||
+        (private && (!wf_are_consecutive(threads) || 2 * threads.count < m->live)))
+      return NULL;
+    *raw = WF_RAW_VARYING;
+    if (private) return private_samples(m, op, address->scalar) + threads.at[0];
+  }
+  sample_addresses(m, op, threads);
   *raw = WF_RAW_VARYING;
-  return true;
+  return m->buffer;
 }
 
 static void load(wf_machine *m, const wf_op *op, wf_threads threads) {
@@ -142,14 +182,14 @@ static void load(wf_machine *m, const wf_op *op, wf_threads threads) {
   bool once = !m->registers[pointer->id].varies && m->blocks == 1 &&
               !wf_may_point_into(m->facts, pointer, WF_SPACE_PRIVATE);
   uint8_t raw = 0;
-  bool done = !once && load_at_once(m, op, threads, &raw);
-  for (uint32_t i = 0; !done && i < (once ? 1 : threads.count); ++i)
+  const uint64_t *values = once ? NULL : load_at_once(m, op, threads, &raw);
+  for (uint32_t i = 0; !values && i < (once ? 1 : threads.count); ++i)
     m->buffer[i] =
         read_value(m, op, wf_get(m, pointer, threads.at[i]), threads.at[i], &raw) & wf_low_mask(op->bits);
   if (once)
     wf_set_scalar(m, op, threads, m->buffer[0]);
   else
-    wf_set_values(m, op, threads, m->buffer);
+    wf_set_values(m, op, threads, values ? values : m->buffer);
   m->registers[op->id].raw = raw && !(wf_depends(m->facts, op) & WF_ON_THREAD) ? WF_RAW_UNIFORM : raw;
   m->trace->steps += once ? 1 : 4ULL * threads.count;
 }
@@ -212,6 +252,13 @@ static void copy_thread(wf_machine *m, const wf_op *op, uint32_t thread) {
   m->trace->steps += WF_MIN(bytes, MAX_COPIED_BYTES);
 }
 
+static void copy(wf_machine *m, const wf_op *op, wf_threads threads) {
+  if (wf_copy_nothing(m, op, threads))
+    m->trace->steps += threads.count * WF_MIN(wf_get(m, op->args[WF_COUNT], threads.at[0]), MAX_COPIED_BYTES);
+  else
+    WF_EACH_THREAD (thread, threads) copy_thread(m, op, thread);
+}
+
 static void record(wf_machine *m, const wf_op *op, wf_threads threads) {
   const wf_op *read = op->code == WF_OP_ATOMIC ? NULL : wf_read_pointer(op),
               *written = wf_written_pointer(op);
@@ -245,6 +292,6 @@ void wf_step_access(wf_machine *m, const wf_op *op, wf_threads threads) {
     if (op->flags & WF_ACQUIRE) acquire_for_warps(m, op, threads);
     m->trace->steps += 8ULL * threads.count;
     break;
-  default: WF_EACH_THREAD (thread, threads) copy_thread(m, op, thread);
+  default: copy(m, op, threads);
   }
 }

@@ -1,10 +1,12 @@
 // Accesses mostly differ only by a shift, so their events share one list of offsets.
 #include "machine/machine.h"
 
-static bool matches(const wf_offsets *known, const uint64_t *addresses, uint32_t count) {
+#include "support/vectorise.h"
+
+WF_VECTORISED static bool matches(const wf_offsets *known, const uint64_t *addresses, uint32_t count) {
   if (!known || known->count != count) return false;
   uint64_t first = addresses[0], differences = 0;
-  for (uint32_t i = 0; i < count; ++i) differences |= (addresses[i] - first) ^ (uint64_t)known->at[i];
+  for (size_t i = 0; i < count; ++i) differences |= (addresses[i] - first) ^ (uint64_t)known->at[i];
   return !differences;
 }
 

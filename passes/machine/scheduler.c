@@ -13,10 +13,12 @@ static int compare_groups(const wf_group *a, const wf_group *b) {
 }
 
 static wf_threads unite(wf_machine *m, wf_threads a, wf_threads b) {
+  m->trace->steps += a.count + b.count;
+  const uint32_t first = WF_MIN(a.at[0], b.at[0]), end = WF_MAX(WF_LAST(a), WF_LAST(b)) + 1U;
+  if (end - first == a.count + b.count) return wf_thread_range(m, first, end - first);
   wf_threads all = wf_new_threads(m, a.count + b.count);
   for (uint32_t i = 0, k = 0; i < a.count || k < b.count;)
     all.at[all.count++] = k == b.count || (i < a.count && a.at[i] < b.at[k]) ? a.at[i++] : b.at[k++];
-  m->trace->steps += all.count;
   return all;
 }
 
@@ -99,6 +101,8 @@ static void evaluate_operands(wf_machine *m, const wf_op *op, wf_threads threads
 
 static wf_threads guarded(wf_machine *m, const wf_op *op, wf_threads threads) {
   if (!op->guard) return threads;
+  if (!m->registers[op->guard->id].varies)
+    return m->registers[op->guard->id].scalar ? threads : (wf_threads){0};
   wf_threads chosen = wf_new_threads(m, threads.count);
   WF_EACH_THREAD (thread, threads)
     if (wf_get(m, op->guard, thread)) chosen.at[chosen.count++] = (uint16_t)thread;
@@ -214,11 +218,14 @@ static wf_group *nudge(wf_scheduler *self) {
 static void start(wf_scheduler *self) {
   wf_machine *m = &self->m;
   wf_threads all = wf_new_threads(m, m->width);
-  for (uint32_t thread = 0; thread < m->width; ++thread)
-    if (thread % m->stride < wf_volume(m->launch->block)) {
+  m->every_thread = WF_NEW_ARRAY(m->arena, uint16_t, m->width);
+  for (uint32_t thread = 0; thread < m->width; ++thread) m->every_thread[thread] = (uint16_t)thread;
+  for (uint32_t first = 0; first < m->width; first += m->stride)
+    for (uint32_t thread = first; thread < first + wf_volume(m->launch->block); ++thread) {
       all.at[all.count++] = (uint16_t)thread;
       m->live_lanes[thread / WF_WARP_SIZE] |= 1U << thread % WF_WARP_SIZE;
     }
+  if (wf_are_consecutive(all)) all = wf_thread_range(m, 0, all.count);
   m->live = all.count;
   WF_EACH (setting, m->launch->settings)
     if (wf_is_arithmetic(setting->op->code))

@@ -4,34 +4,47 @@
 #include "import/known_launches.h"
 #include "ir/compute.h"
 #include "machine/watcher.h"
+#include "support/vectorise.h"
+
+WF_VECTORISED static void fill(uint64_t *values, size_t count, uint64_t value) {
+  for (size_t i = 0; i < count; ++i) values[i] = value;
+}
+
+static void note_change(wf_machine *m, wf_register *reg) {
+  reg->changed_at = ++m->changes;
+  reg->computed_for.count = 0;
+}
 
 static uint64_t *lanes_to_write(wf_machine *m, const wf_op *op, wf_threads threads) {
   wf_register *reg = &m->registers[op->id];
   if (!reg->lanes) reg->lanes = WF_NEW_ARRAY(m->arena, uint64_t, m->width);
-  if (!reg->varies && reg->written && threads.count < m->live)
-    for (uint32_t i = 0; i < m->width; ++i) reg->lanes[i] = reg->scalar;
+  if (!reg->varies && reg->written && threads.count < m->live) fill(reg->lanes, m->width, reg->scalar);
   reg->varies = reg->written = true;
+  note_change(m, reg);
   m->trace->steps += threads.count;
   return reg->lanes;
 }
 
 void wf_set_scalar(wf_machine *m, const wf_op *op, wf_threads threads, uint64_t value) {
   wf_register *reg = &m->registers[op->id];
-  if (!reg->written || threads.count == m->live || (!reg->varies && reg->scalar == value)) {
+  if (reg->written && !reg->varies && reg->scalar == value) return;
+  if (!reg->written || threads.count == m->live) {
+    note_change(m, reg);
     reg->scalar = value;
     reg->varies = false;
     reg->written = true;
     return;
   }
   uint64_t *lanes = lanes_to_write(m, op, threads);
-  WF_EACH_THREAD (thread, threads) lanes[thread] = value;
+  if (wf_are_consecutive(threads))
+    fill(lanes + threads.at[0], threads.count, value);
+  else
+    WF_EACH_THREAD (thread, threads) lanes[thread] = value;
 }
 
 void wf_set_values(wf_machine *m, const wf_op *op, wf_threads threads, const uint64_t *values) {
-  uint64_t differences = values[threads.count - 1] ^ values[0];
-  if (!differences)
-    for (uint32_t i = 1; i < threads.count; ++i) differences |= values[i] ^ values[0];
-  if (!differences) {
+  if (values[threads.count - 1] == values[0] &&
+      !memcmp(values, values + 1, (threads.count - 1) * sizeof *values)) {
     wf_set_scalar(m, op, threads, values[0]);
     return;
   }
@@ -48,41 +61,8 @@ const uint64_t *wf_gather(const wf_machine *m, const wf_op *op, wf_threads threa
   if (reg.varies)
     for (uint32_t i = 0; i < threads.count; ++i) room[i] = reg.lanes[threads.at[i]];
   else
-    for (uint32_t i = 0; i < threads.count; ++i) room[i] = reg.scalar;
+    fill(room, threads.count, reg.scalar);
   return room;
-}
-
-// An operand's value for a thread is at[thread & mask].
-typedef struct operand {
-  const uint64_t *at;
-  uint32_t mask;
-} operand;
-
-static operand operand_of(const wf_machine *m, const wf_op *op) {
-  static const uint64_t ZERO = 0;
-  if (!op) return (operand){&ZERO, 0};
-  const wf_register *reg = &m->registers[op->id];
-  return reg->varies ? (operand){reg->lanes, UINT32_MAX} : (operand){&reg->scalar, 0};
-}
-
-// The usual cases have loops of their own, which the compiler vectorises.
-static inline __attribute__((always_inline)) void compute_lanes(wf_opcode code, const wf_op *op,
-                                                                const operand in[3], wf_threads threads,
-                                                                uint64_t *restrict out) {
-  const operand a = in[0], b = in[1], c = in[2];
-  const unsigned bits = op->bits, from = op->variant;
-  const uint64_t mask = wf_low_mask(bits), x = *a.at, y = *b.at, z = *c.at;
-  const size_t first = threads.at[0], end = first + threads.count;
-  if (c.mask || !wf_are_consecutive(threads))
-    WF_EACH_THREAD (t, threads)
-      out[t] = wf_compute_wide(code, bits, from, a.at[t & a.mask], b.at[t & b.mask], c.at[t & c.mask]) & mask;
-  else if (!b.mask)
-    for (size_t t = first; t < end; ++t) out[t] = wf_compute_wide(code, bits, from, a.at[t], y, z) & mask;
-  else if (!a.mask)
-    for (size_t t = first; t < end; ++t) out[t] = wf_compute_wide(code, bits, from, x, b.at[t], z) & mask;
-  else
-    for (size_t t = first; t < end; ++t)
-      out[t] = wf_compute_wide(code, bits, from, a.at[t], b.at[t], z) & mask;
 }
 
 // Results with few possible values are no more arbitrary than a branch is, so they are sampled.
@@ -112,8 +92,10 @@ static bool overflows(const wf_machine *m, const wf_op *op, uint32_t thread) {
 }
 
 static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) {
+  static const wf_register NONE;
   wf_register *reg = &m->registers[op->id];
-  const operand in[3] = {operand_of(m, op->args[0]), operand_of(m, op->args[1]), operand_of(m, op->args[2])};
+  const wf_register *in[3];
+  for (unsigned i = 0; i < 3; ++i) in[i] = op->args[i] ? &m->registers[op->args[i]->id] : &NONE;
   wf_goal *ways = op->code == WF_OP_SELECT && m->coverage ? m->coverage->choices[op->id] : NULL;
   if (ways) {
     bool taken = wf_get(m, op->args[0], threads.at[0]);
@@ -122,19 +104,21 @@ static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) 
   }
   reg->raw = raw_result(m, op);
   m->trace->overflowed |= overflows(m, op, WF_LAST(threads));
-  if (reg->forced || !(in[0].mask | in[1].mask | in[2].mask)) {
-    uint64_t value = wf_compute(op->code, op->bits, op->variant, *in[0].at, *in[1].at, *in[2].at);
+  if (reg->forced || !(in[0]->varies || in[1]->varies || in[2]->varies)) {
+    uint64_t value = wf_compute(op->code, op->bits, op->variant, in[0]->scalar, in[1]->scalar, in[2]->scalar);
     wf_set_scalar(m, op, threads, reg->forced ? reg->forced - 1U : value);
     return;
   }
-  uint64_t *out = lanes_to_write(m, op, threads);
-  switch (op->code) {
-#define CASE(name)                                                                                           \
-  case WF_OP_##name: compute_lanes(WF_OP_##name, op, in, threads, out); break;
-    WF_ARITHMETIC(CASE)
-#undef CASE
-  default: break;
+  // Nothing has hoisted the invariant parts out of the program's loops.
+  const bool is_current =
+      reg->computed_for.at == threads.at && reg->computed_for.count == threads.count &&
+      reg->changed_at > WF_MAX(in[0]->changed_at, WF_MAX(in[1]->changed_at, in[2]->changed_at));
+  if (is_current) {
+    m->trace->steps += threads.count;
+    return;
   }
+  wf_compute_lanes(m, op, threads, lanes_to_write(m, op, threads));
+  reg->computed_for = threads;
 }
 
 uint64_t wf_input_value(const wf_machine *m, const wf_op *input, uint64_t key) {
@@ -181,8 +165,13 @@ static void draw_values(wf_machine *m, const wf_op *op) {
                        .varies = true,
                        .written = true,
                        .raw = WF_RAW_VARYING};
+  note_change(m, reg);
   for (uint32_t thread = 0; thread < m->width; ++thread) reg->lanes[thread] = leaf_value(m, op, thread);
   m->trace->steps += m->width;
+}
+
+static bool is_alike_in_block(const wf_op *op) {
+  return op->code == WF_OP_SPECIAL && op->variant >= WF_BLOCK_SIZE_X && op->variant <= WF_CLUSTER_SIZE;
 }
 
 void wf_step_value(wf_machine *m, const wf_op *op, wf_threads threads) {
@@ -200,8 +189,12 @@ void wf_step_value(wf_machine *m, const wf_op *op, wf_threads threads) {
   } else {
     const wf_setting *setting = op->code == WF_OP_SPECIAL ? wf_find_setting(m->launch, op) : NULL;
     uint64_t shift = setting ? setting->value - wf_default_input(m->launch, op, 0) : 0;
-    for (uint32_t i = 0; i < threads.count; ++i) m->buffer[i] = leaf_value(m, op, threads.at[i]) + shift;
-    wf_set_values(m, op, threads, m->buffer);
+    if (is_alike_in_block(op) && threads.at[0] / m->stride == WF_LAST(threads) / m->stride) {
+      wf_set_scalar(m, op, threads, leaf_value(m, op, threads.at[0]) + shift);
+    } else {
+      for (uint32_t i = 0; i < threads.count; ++i) m->buffer[i] = leaf_value(m, op, threads.at[i]) + shift;
+      wf_set_values(m, op, threads, m->buffer);
+    }
     m->registers[op->id].raw = wf_raw(m, op->args[WF_ADDRESS]);
   }
 }

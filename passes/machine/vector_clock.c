@@ -1,8 +1,9 @@
 #include "machine/vector_clock.h"
 
 #include "support/math.h"
+#include "support/vectorise.h"
 
-static void merge(uint32_t *restrict into, const uint32_t *restrict from, uint32_t count) {
+WF_VECTORISED static void merge(uint32_t *restrict into, const uint32_t *restrict from, uint32_t count) {
   for (uint32_t i = 0; from && i < count; ++i) into[i] = WF_MAX(into[i], from[i]);
 }
 
