@@ -2,13 +2,14 @@
 
 #include "detect/ordering.h"
 #include "support/math.h"
+#include "support/vectorise.h"
 
 enum { BUCKETS = 128 }; // that each area is cut into
 
-// For each kind of access to some bytes, the time that is worst for an event which it conflicts with.
-typedef struct bucket {
-  uint32_t worst[WF_ACCESS_KINDS];
-} bucket;
+// For each kind of access to each bucket, the time that is worst for an event which it conflicts with.
+typedef struct area_buckets {
+  uint32_t worst[WF_ACCESS_KINDS][BUCKETS];
+} area_buckets;
 
 static bool is_local(const wf_trace *trace, const wf_event *event) {
   return event->owner == event->threads.at[0] / trace->stride && event->object->space != WF_SPACE_TENSOR;
@@ -32,8 +33,7 @@ static void outline_events(const wf_trace *trace, const wf_areas *areas, wf_outl
   for (uint32_t i = 0; i < trace->events.count; ++i) {
     const wf_event *event = &trace->events.at[i];
     if (!i || !has_same_observers(event - 1, event)) known = known_to_all(event);
-    // No barrier orders a non-coherent load, or the async proxy after the generic one.
-    bool local = is_local(trace, event), heeds = !(event->op->flags & (WF_NON_COHERENT | WF_ASYNC_PROXY));
+    bool local = is_local(trace, event), heeds = wf_heeds_barriers(event);
     outlines[i] = (wf_outline){.reach = wf_range_in_area(areas, event),
                                .over_at = local ? wf_time_over(trace, event) : UINT32_MAX,
                                .settled = local && heeds ? known : 0,
@@ -42,29 +42,38 @@ static void outline_events(const wf_trace *trace, const wf_areas *areas, wf_outl
   }
 }
 
+// Enters an event's time in its buckets, and returns the worst that it finds there.
+WF_VECTORISED static uint32_t visit_buckets(area_buckets *all, wf_access_kind kind, size_t first, size_t end,
+                                            uint32_t own) {
+  uint32_t worst = 0, *times = all->worst[kind];
+  for (wf_access_kind other = 0; other < WF_ACCESS_KINDS; ++other) {
+    if (other == kind && kind != WF_WRITE) continue;
+    for (size_t k = first; k < end; ++k) worst = WF_MAX(worst, all->worst[other][k]);
+  }
+  for (size_t k = first; k < end; ++k) times[k] = WF_MAX(times[k], own);
+  return worst;
+}
+
 // Compares each event with those before it, or with those after it. Times are negated for the second, so that
 // the largest is the worst both ways.
 static void sweep(const wf_trace *trace, const wf_areas *areas, wf_outline *outlines, bool backwards) {
   wf_arena arena = {0};
-  bucket **buckets = WF_NEW_ARRAY(&arena, bucket *, areas->count);
+  area_buckets **buckets = WF_NEW_ARRAY(&arena, area_buckets *, areas->count);
   for (uint32_t n = 0; n < trace->events.count; ++n) {
     uint32_t i = backwards ? trace->events.count - 1 - n : n;
     wf_outline *outline = &outlines[i];
     if (outline->reach.low >= outline->reach.high) continue;
     const wf_area *area = wf_area_of(areas, trace->events.at[i].object);
-    if (!buckets[area->index]) buckets[area->index] = WF_NEW_ARRAY(&arena, bucket, BUCKETS);
+    if (!buckets[area->index]) buckets[area->index] = WF_NEW(&arena, area_buckets);
     wf_access_kind kind = wf_access_kind_of(&trace->events.at[i]);
     uint32_t own = backwards ? ~outline->settled : outline->over_at;
-    uint32_t limit = backwards ? ~outline->over_at : outline->settled, worst = 0;
+    uint32_t limit = backwards ? ~outline->over_at : outline->settled;
     int64_t low = area->exact.low;
     int shift = 64 - __builtin_clzll((uint64_t)(area->exact.high - low) / BUCKETS | 1);
-    for (int64_t k = (outline->reach.low - low) >> shift; k <= (outline->reach.high - 1 - low) >> shift;
-         ++k) {
-      uint32_t *times = buckets[area->index][k].worst;
-      worst = WF_MAX(worst, WF_MAX(times[WF_WRITE], times[kind == WF_READ ? WF_STRONG_ACCESS : WF_READ]));
-      times[kind] = WF_MAX(times[kind], own);
-    }
-    outline->matters |= worst && worst >= limit;
+    uint32_t worst = visit_buckets(buckets[area->index], kind, (size_t)(outline->reach.low - low) >> shift,
+                                   ((size_t)(outline->reach.high - 1 - low) >> shift) + 1, own);
+    outline->has_neighbour |= worst && worst >= limit;
+    outline->matters |= outline->has_neighbour;
   }
   wf_arena_free(&arena);
 }

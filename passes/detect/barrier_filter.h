@@ -9,9 +9,15 @@
 typedef struct wf_outline {
   wf_range reach;
   uint32_t over_at, settled;
-  bool matters;     // it may be half of a hazard
-  bool is_abridged; // its loaded index is tried on the nearest rows only
+  bool has_neighbour; // no barrier separates it from some event nearby that it could conflict with
+  bool matters;       // it may be half of a hazard
+  bool is_abridged;   // its loaded index is tried on the nearest rows only
 } wf_outline;
+
+// No barrier orders a non-coherent load, or the async proxy after the generic one.
+static inline bool wf_heeds_barriers(const wf_event *event) {
+  return !(event->op->flags & (WF_NON_COHERENT | WF_ASYNC_PROXY));
+}
 
 // By event.
 wf_outline *wf_sieve_events(wf_arena *arena, const wf_trace *trace, const wf_areas *areas);

@@ -1,5 +1,6 @@
 #include "detect/conflict.h"
 
+#include "detect/barrier_filter.h"
 #include "import/source.h"
 #include "support/math.h"
 
@@ -95,7 +96,7 @@ static wf_hazard hazard_of(const wf_judge *judge, wf_touch first, wf_touch secon
   return hazard;
 }
 
-enum { MANY_SIGHTINGS = 1 << 15, ENOUGH_SIGHTINGS = 64, MAX_ACCIDENTS = 4 };
+enum { MANY_SIGHTINGS = 1 << 15, ENOUGH_SIGHTINGS = 64, ENOUGH_IN_WARP = 2, MAX_ACCIDENTS = 4 };
 enum { OWNERS_UNKNOWN, OWNERS_SAME, OWNERS_OTHER };
 
 typedef enum agreement { DIFFERENT, EQUAL, NOT_COMPUTED, UNKNOWABLE } agreement;
@@ -233,14 +234,17 @@ static void restore_program_order(wf_hazard *hazard) {
 }
 
 // As in `s[t] = in[t]; s[t + 64] = in[t + 64]` with more than 64 threads.
-static void note_double(wf_trace *trace, const wf_hazard *pair) {
-  uint32_t a = pair->first.thread % trace->stride, b = pair->second.thread % trace->stride;
-  if (pair->scope != WF_SCOPE_BLOCK || pair->first.object->space != WF_SPACE_SHARED || pair->carrier ||
-      WF_MIN(a, b) || (a + b) % WF_WARP_SIZE || wf_is_constant(pair->first.op->args[WF_VALUE]))
+static void note_double(wf_trace *trace, const wf_event *first, const wf_gap *gap, wf_scope scope) {
+  if (scope != WF_SCOPE_BLOCK || first->object->space != WF_SPACE_SHARED) return;
+  uint32_t a = gap->first_thread % trace->stride, b = gap->second_thread % trace->stride;
+  if (WF_MIN(a, b) || (a + b) % WF_WARP_SIZE || wf_is_constant(first->op->args[WF_VALUE])) return;
+  int order = 0;
+  if (wf_carrying_loop(trace->moments.at[gap->from].iteration, trace->moments.at[gap->until].iteration,
+                       &order))
     return;
   if (trace->first_double && trace->first_double <= a + b) return;
   trace->first_double = a + b;
-  trace->doubled = pair->first.object;
+  trace->doubled = first->object;
 }
 
 static uint64_t sighting_key(const wf_trace *trace, const wf_event *a, const wf_event *b) {
@@ -263,9 +267,21 @@ static void count_sighting(wf_judge *judge, const wf_event *a, const wf_event *b
 }
 
 // In reserved memory, only exact accesses of two warps count.
-static bool is_library_practice(const wf_hazard *hazard) {
-  return hazard->first.object->reserved &&
-         (hazard->scope == WF_SCOPE_WARP || hazard->traits & WF_TRAIT_POSSIBLE);
+static bool is_library_practice(const wf_event *a, const wf_event *b, wf_scope scope) {
+  return a->object->reserved && (scope == WF_SCOPE_WARP || a->samples || b->samples);
+}
+
+static bool are_in_one_warp(wf_touch first, wf_touch second) {
+  const uint32_t low = WF_MIN(thread_at(first, 0), thread_at(second, 0)),
+                 high = WF_MAX(thread_at(first, first.count - 1), thread_at(second, second.count - 1));
+  return low / WF_WARP_SIZE == high / WF_WARP_SIZE;
+}
+
+// Such a pair can lack nothing but an edge, so once lanes of a warp have shown that, only other warps tell
+// more.
+static bool are_plain_read_and_write(const wf_event *a, const wf_event *b) {
+  return writes(a) != writes(b) && !a->samples && !b->samples && !wf_is_asynchronous(a->op->code) &&
+         !wf_is_asynchronous(b->op->code) && wf_heeds_barriers(b) && a->object->space != WF_SPACE_TENSOR;
 }
 
 wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool sourced) {
@@ -281,6 +297,7 @@ wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool
   if (pair->first != a || pair->second != b)
     *pair = (wf_event_pair){.first = a, .second = b, .is_exhausted = is_old_news(judge, a, b)};
   if (pair->is_exhausted) return WF_DEALT_WITH;
+  if (pair->warp_sightings[sourced] >= ENOUGH_IN_WARP && are_in_one_warp(first, second)) return WF_DEALT_WITH;
   judge->trace->steps += 8 + (first.count + second.count) / 4;
   wf_gap gap = wf_find_gap(judge->rules, judge->trace, first, second);
   if (!gap.lack) return WF_ORDERED;
@@ -293,12 +310,13 @@ wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool
     pair->is_exhausted = pair->owners == OWNERS_SAME;
     if (pair->is_exhausted) return WF_DEALT_WITH;
   }
-  wf_hazard hazard = hazard_of(judge, first, second, &gap);
-  if (is_library_practice(&hazard)) return WF_SIDE_BY_SIDE;
-  agreement values =
-      gap.lack == WF_LACK_EDGE ? compare_values(judge, first, second, hazard.scope) : DIFFERENT;
-  if (values == EQUAL) note_double(judge->trace, &hazard);
+  const wf_scope scope = scope_of(judge->trace, gap.first_thread, gap.second_thread);
+  if (is_library_practice(a, b, scope)) return WF_SIDE_BY_SIDE;
+  agreement values = gap.lack == WF_LACK_EDGE ? compare_values(judge, first, second, scope) : DIFFERENT;
+  if (values == EQUAL) note_double(judge->trace, a, &gap, scope);
   if (values == EQUAL) return WF_SIDE_BY_SIDE;
+  if (are_plain_read_and_write(a, b) && are_in_one_warp(first, second)) ++pair->warp_sightings[sourced];
+  wf_hazard hazard = hazard_of(judge, first, second, &gap);
   if (values == NOT_COMPUTED) hazard.traits |= WF_TRAIT_VALUES_UNKNOWN;
   if (sourced) hazard.traits |= WF_TRAIT_SOURCED;
   pair->is_exhausted = hazard.scope >= WF_SCOPE_BLOCK && gap.lack == WF_LACK_EDGE &&

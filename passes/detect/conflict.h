@@ -10,7 +10,8 @@ typedef struct wf_event_pair {
   const wf_event *first, *second;
   bool is_exhausted; // it can show nothing worse
 
-  uint8_t owners; // whether one thread owns what each loaded index leads to
+  uint8_t warp_sightings[2]; // of a plain read and write by one warp; by whether the bytes were sourced
+  uint8_t owners;            // whether one thread owns what each loaded index leads to
 } wf_event_pair;
 
 typedef struct wf_judge {

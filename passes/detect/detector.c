@@ -1,6 +1,7 @@
 #include "detect/detector.h"
 
 #include "detect/conflict.h"
+#include "detect/epochs.h"
 #include "detect/extents.h"
 #include "detect/index_thinning.h"
 #include "detect/overlay.h"
@@ -176,20 +177,34 @@ static void visit_cell(detector *self, wf_cell *at) {
   *head = index;
 }
 
-static void visit_touch(detector *self, wf_touch touch, const wf_outline *outline) {
-  const wf_event *event = touch.event;
+static void visit_cells(detector *self, wf_cells cells) {
+  for (int64_t k = 0; k < cells.count; ++k) visit_cell(self, &cells.at[k]);
+  self->judge.trace->steps += 4 + 4 * (uint64_t)cells.count;
+}
+
+// Returns how many addresses a loaded index allows.
+static uint64_t visit_runs(detector *self, const wf_outline *outline) {
+  const wf_event *event = self->touch.event;
   uint64_t slots = 0;
-  wf_runs runs = wf_runs_of(&self->shadow, event, outline, touch.first, &slots);
+  wf_runs runs = wf_runs_of(&self->shadow, event, outline, self->touch.first, &slots);
+  for (int64_t i = 0; i < runs.count; ++i)
+    for (wf_range rest = wf_run_at(&runs, i); rest.low < rest.high;)
+      visit_cells(self, wf_take_cells(&self->shadow, event, &rest));
+  return slots;
+}
+
+static void visit_touch(detector *self, wf_touch touch, const wf_outline *outline,
+                        const wf_cell_finder *finder) {
+  const wf_event *event = touch.event;
+  uint64_t slots = 1;
   self->touch = touch;
   ++self->number;
-  for (int64_t i = 0; i < runs.count; ++i)
-    for (wf_range rest = wf_run_at(&runs, i); rest.low < rest.high;) {
-      wf_cells cells = wf_take_cells(&self->shadow, event, &rest);
-      for (int64_t k = 0; k < cells.count; ++k) visit_cell(self, &cells.at[k]);
-      self->judge.trace->steps += 4 + 4 * (uint64_t)cells.count;
-    }
-  bool has_own_size = !event->object->dynamic && event->object->size;
-  if (touch.count > 1) wf_judge_crowd(&self->judge, touch, has_own_size ? slots : event->rows);
+  if (finder->cells)
+    visit_cells(self, wf_find_cells(finder, event->offsets->at[touch.first]));
+  else
+    slots = visit_runs(self, outline);
+  if (touch.count > 1 && event->flags & WF_EVENT_WRITES)
+    wf_judge_crowd(&self->judge, touch, !event->object->dynamic && event->object->size ? slots : event->rows);
 }
 
 static void visit_event(detector *self, const wf_event *event, const wf_outline *outline,
@@ -208,10 +223,11 @@ static void visit_event(detector *self, const wf_event *event, const wf_outline 
                      event->op->code != WF_OP_TENSOR_FREE;
   past->is_mixed[self->kind] |= outline->over_at != event->time;
   const int64_t *offsets = event->offsets->at;
+  const wf_cell_finder finder = wf_finder_for(&self->shadow, event);
   for (uint32_t first = 0, end = 0; first < event->threads.count && self->judge.trace->steps <= max_steps;
        first = end) {
     while (end < event->threads.count && offsets[end] == offsets[first]) ++end;
-    visit_touch(self, (wf_touch){event, first, end - first}, outline);
+    visit_touch(self, (wf_touch){event, first, end - first}, outline, &finder);
   }
 }
 
@@ -224,6 +240,7 @@ bool wf_detect_hazards(wf_arena *arena, const wf_rules *rules, wf_trace *trace, 
                    .hurry_at = trace->steps + HURRY_STEPS};
   self.areas = wf_measure_areas(&self.arena, program, trace, pool_offsets);
   self.outlines = wf_sieve_events(&self.arena, trace, &self.areas);
+  wf_clear_ordered_areas(trace, &self.areas, self.outlines);
   wf_abridge_events(trace, &self.areas, self.outlines);
   self.shadow = wf_cast_shadow(&self.arena, trace, &self.areas, self.outlines);
   self.histories = WF_NEW_ARRAY(&self.arena, history, self.areas.count);

@@ -56,7 +56,8 @@ wf_gap wf_missing_edge(const wf_question *q, wf_completion done) {
   wf_gap result = wf_gap_of(q, WF_LACK_EDGE, done.thread, done.time, q->at.time);
   uint32_t first = done.thread / WF_WARP_SIZE * WF_WARP_SIZE;
   if (q->at.thread - first < WF_WARP_SIZE) return result;
-  for (uint32_t lane = first; lane < first + WF_WARP_SIZE && !result.relay; ++lane) {
+  const bool has_news = q->at.view && q->at.view->made_at > done.time;
+  for (uint32_t lane = first; has_news && lane < first + WF_WARP_SIZE && !result.relay; ++lane) {
     uint32_t known = wf_known_time(q->at.view, lane);
     if (known > done.time) result.relay = known;
   }

@@ -40,10 +40,26 @@ wf_runs wf_runs_of(const wf_shadow *shadow, const wf_event *event, const wf_outl
   return runs;
 }
 
+// Such an event lies inside its object, or it would not have been recorded.
+static bool is_one_exact_run(const wf_event *event) {
+  return event->object->space == WF_SPACE_SHARED && event->rows == 1 && !event->samples &&
+         !(event->op->flags & WF_TENSOR_MAP);
+}
+
 static void mark_edges(wf_shadow *shadow, const wf_event *event, const wf_outline *outline) {
   const wf_area *area = wf_area_of(shadow->areas, event->object);
   partition *cut = &shadow->partitions[area->index];
   if (!cut->ranks) cut->ranks = WF_NEW_ARRAY(shadow->arena, uint32_t, grains_of(area, cut) + 1);
+  if (is_one_exact_run(event)) {
+    uint32_t *ranks =
+        cut->ranks + ((wf_start_in_area(shadow->areas, event->object) + event->origin) >> cut->shift);
+    const int64_t grains = (int64_t)event->bytes >> cut->shift;
+    for (uint32_t i = 0; i < event->threads.count; ++i) {
+      const int64_t first = event->offsets->at[i] >> cut->shift;
+      ranks[first] = ranks[first + grains] = 1;
+    }
+    return;
+  }
   for (uint32_t i = 0; i < event->threads.count; ++i) {
     if (i && event->offsets->at[i] == event->offsets->at[i - 1]) continue;
     uint64_t slots = 0;
@@ -92,14 +108,28 @@ static wf_cells take_global_cells(wf_shadow *shadow, const wf_object *object, un
   return (wf_cells){shadow->last_page + index % PAGE_CELLS, count};
 }
 
+static wf_cell *cells_on_chip(wf_shadow *shadow, const wf_area *area, uint32_t owner) {
+  partition *cut = &shadow->partitions[area->index];
+  wf_cell **cells = &cut->cells[owner];
+  if (!*cells) *cells = WF_NEW_ARRAY(shadow->arena, wf_cell, cut->ranks[grains_of(area, cut)] + 1);
+  return *cells;
+}
+
+wf_cell_finder wf_finder_for(wf_shadow *shadow, const wf_event *event) {
+  if (!is_one_exact_run(event)) return (wf_cell_finder){0};
+  const wf_area *area = wf_area_of(shadow->areas, event->object);
+  const partition *cut = &shadow->partitions[area->index];
+  const int64_t origin = wf_start_in_area(shadow->areas, event->object) + event->origin;
+  return (wf_cell_finder){cells_on_chip(shadow, area, event->owner), cut->ranks + (origin >> cut->shift),
+                          cut->shift, (int64_t)event->bytes >> cut->shift};
+}
+
 wf_cells wf_take_cells(wf_shadow *shadow, const wf_event *event, wf_range *span) {
   const wf_area *area = wf_area_of(shadow->areas, event->object);
   partition *cut = &shadow->partitions[area->index];
   if (event->object->space == WF_SPACE_GLOBAL)
     return take_global_cells(shadow, event->object, cut->shift, span);
-  wf_cell **cells = &cut->cells[event->owner];
-  if (!*cells) *cells = WF_NEW_ARRAY(shadow->arena, wf_cell, cut->ranks[grains_of(area, cut)] + 1);
   uint32_t first = cut->ranks[span->low >> cut->shift], end = cut->ranks[span->high >> cut->shift];
   span->low = span->high;
-  return (wf_cells){*cells + first, end - first};
+  return (wf_cells){cells_on_chip(shadow, area, event->owner) + first, end - first};
 }

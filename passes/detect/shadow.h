@@ -42,4 +42,20 @@ wf_range wf_run_at(const wf_runs *runs, int64_t index);
 // The first cells of `*span`, which loses their bytes.
 wf_cells wf_take_cells(wf_shadow *shadow, const wf_event *event, wf_range *span);
 
+// A short cut for the usual event, in which each thread touches one exact run of bytes on the chip.
+typedef struct wf_cell_finder {
+  wf_cell *cells;        // null for any other event
+  const uint32_t *ranks; // from the first thread's first grain
+  unsigned shift;
+  int64_t grains; // of one thread
+} wf_cell_finder;
+
+wf_cell_finder wf_finder_for(wf_shadow *shadow, const wf_event *event);
+
+// `offset` is a thread's, relative to the first one.
+static inline wf_cells wf_find_cells(const wf_cell_finder *finder, int64_t offset) {
+  const uint32_t *ranks = finder->ranks + (offset >> finder->shift);
+  return (wf_cells){finder->cells + ranks[0], ranks[finder->grains] - ranks[0]};
+}
+
 #endif

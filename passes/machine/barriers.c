@@ -137,7 +137,7 @@ static bool pass_together(wf_machine *m, const wf_op *op, wf_threads threads) {
   const uint32_t now = wf_now(m);
   uint32_t *times = WF_NEW_ARRAY(m->arena, uint32_t, m->width);
   wf_view *view = WF_NEW(m->arena, wf_view);
-  *view = (wf_view){.times = times, .settled = now};
+  *view = (wf_view){.times = times, .settled = now, .made_at = now + 1};
   const wf_view **views = m->views;
   for (size_t thread = 0; thread < threads.count; ++thread) {
     times[thread] = now;
@@ -177,7 +177,8 @@ wf_threads wf_step_barrier(wf_machine *m, const wf_op *op, wf_threads threads) {
 }
 
 static void meet(wf_machine *m, uint32_t warp, uint32_t lanes) {
-  const wf_view *view = wf_meet_in_warp(m->arena, m->width, m->views, m->arrival_times, warp, lanes);
+  wf_view *view = wf_meet_in_warp(m->arena, m->width, m->views, m->arrival_times, warp, lanes);
+  view->made_at = m->trace->moments.count;
   for (; lanes; lanes &= lanes - 1)
     wf_set_view(m, warp * WF_WARP_SIZE + (uint32_t)__builtin_ctz(lanes), view);
 }

@@ -50,6 +50,7 @@ void wf_acquire_thread(wf_machine *m, wf_acquirer *cache, const wf_channel *chan
   if (!channel->times) return;
   if (cache->channel != channel || cache->before != view || cache->block != block) {
     wf_view *after = wf_acquire(m->arena, m->width, view, channel);
+    after->made_at = m->trace->moments.count;
     after->settled = UINT32_MAX;
     for (uint32_t i = wf_volume(m->launch->block); i-- > 0;)
       after->settled = WF_MIN(after->settled, after->times[block * m->stride + i]);

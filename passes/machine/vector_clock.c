@@ -29,8 +29,8 @@ wf_view *wf_acquire(wf_arena *arena, uint32_t width, const wf_view *view, const 
   return result;
 }
 
-const wf_view *wf_meet_in_warp(wf_arena *arena, uint32_t width, const wf_view *const *views,
-                               const uint32_t *times, uint32_t warp, uint32_t lanes) {
+wf_view *wf_meet_in_warp(wf_arena *arena, uint32_t width, const wf_view *const *views, const uint32_t *times,
+                         uint32_t warp, uint32_t lanes) {
   wf_view *result = WF_NEW(arena, wf_view);
   uint32_t *lane_times = WF_NEW_ARRAY(arena, uint32_t, WF_WARP_SIZE), *own_times = NULL;
   const wf_view *previous = NULL;

@@ -11,6 +11,7 @@ typedef struct wf_view {
   const uint32_t *lane_times;
   uint32_t warp;
   uint32_t settled; // all that the thread's own block did before this time is known
+  uint32_t made_at; // it knows of nothing from this time on
 } wf_view;
 
 // Collects releases, for a barrier, an mbarrier phase or a flag.
@@ -32,7 +33,7 @@ void wf_release(wf_arena *arena, uint32_t width, wf_channel *channel, const wf_v
                 uint32_t time);
 wf_view *wf_acquire(wf_arena *arena, uint32_t width, const wf_view *view, const wf_channel *channel);
 // The view of lanes of one warp that have met. `views` and `times` are by thread.
-const wf_view *wf_meet_in_warp(wf_arena *arena, uint32_t width, const wf_view *const *views,
-                               const uint32_t *times, uint32_t warp, uint32_t lanes);
+wf_view *wf_meet_in_warp(wf_arena *arena, uint32_t width, const wf_view *const *views, const uint32_t *times,
+                         uint32_t warp, uint32_t lanes);
 
 #endif
