@@ -137,12 +137,6 @@ static void decompose(decomposition *self, const wf_op *op, wf_term term, uint64
   }
 }
 
-static unsigned axes_of(const wf_op *op, unsigned depth) {
-  if (op && op->code == WF_OP_SPECIAL && op->variant <= WF_THREAD_Z) return 1U << op->variant;
-  if (!op || !wf_is_arithmetic(op->code) || depth == MAX_RANGE_DEPTH) return 0;
-  return axes_of(op->args[0], depth + 1) | axes_of(op->args[1], depth + 1);
-}
-
 wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, const wf_op *access,
                                      const wf_op *address) {
   decomposition self = {.arena = arena, .facts = facts, .access = access};
@@ -159,7 +153,7 @@ wf_address_form wf_decompose_address(wf_arena *arena, const wf_facts *facts, con
     at = at->args[0];
     if (!step || wf_is_constant(step)) continue;
     if (step->code == WF_OP_MUL && step->number && (wf_depends(facts, step) & ~WF_ON_SHAPE) == WF_ON_THREAD)
-      WF_PUSH(arena, self.form.bounds, (wf_bound){step->args[0], step->number, axes_of(step->args[0], 0)});
+      WF_PUSH(arena, self.form.bounds, (wf_bound){step->args[0], step->number});
     bool picks_row = step->code == WF_OP_MUL && step->number && wf_is_constant(step->args[1]) &&
                      wf_depends(facts, step) & WF_ON_THREAD && !(wf_depends(facts, sum) & WF_ON_DATA);
     if (picks_row && !self.form.row) {

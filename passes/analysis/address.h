@@ -21,7 +21,6 @@ typedef struct wf_term {
 typedef struct wf_bound {
   const wf_op *index;
   uint64_t length;
-  unsigned axes; // a bit for each axis of the thread index that it is seen to depend on
 } wf_bound;
 
 typedef struct wf_address_form {

@@ -160,7 +160,6 @@ static void split(wf_scheduler *self, const wf_group *g, const wf_op *condition)
                         : NULL;
     if (skip && count) skip->reached = true;
     wf_goal *arm = m->coverage ? &m->coverage->blocks[to->index] : NULL;
-    if (arm && !count && !arm->reached) arm->came_late = true;
     if (arm && count >= WF_MAX(g->threads.count / 4, 4)) arm->is_popular = true;
     if (skip && !count) wf_make_wish(m, skip, condition, g->threads, i);
     if (arm && !count) wf_make_wish(m, arm, condition, g->threads, i);

@@ -32,7 +32,7 @@ uint64_t wf_special_value(const wf_launch *launch, wf_special special, unsigned 
 uint64_t wf_default_input(const wf_launch *launch, const wf_op *input, uint64_t key) {
   if (input->code == WF_OP_SPECIAL) return wf_special_value(launch, input->variant, 0, 0);
   if (input->flags & WF_REAL) return wf_real_bits(launch->style == WF_STYLE_SMALL ? 0.5 : 2, input->bits);
-  if (input->bits <= 8 || input == launch->flag) return launch->style != WF_STYLE_SMALL;
+  if (input->bits <= 8) return launch->style != WF_STYLE_SMALL;
   if (launch->style == WF_STYLE_LARGE) return launch->scale & wf_low_mask(input->bits);
   if (launch->style == WF_STYLE_SMALL)
     return launch->powers_of_two ? 1ULL << (launch->scale - 2)

@@ -29,7 +29,6 @@ typedef struct wf_launch {
   wf_style style;
   uint64_t scale;     // the value of the inputs in the large style, and the least in the small one
   bool powers_of_two; // small inputs are too
-  const wf_op *flag;  // an argument that is zero or one, or null
   unsigned patience;  // multiplies the iterations after which a loop is cut short
   uint64_t seed;      // of the data in memory
   WF_VEC(wf_setting) settings;

@@ -35,6 +35,5 @@ void wf_blame_block(wf_machine *m, wf_overruns *overruns, wf_location at, bool i
       (depends & WF_ON_ITERATION && guarded))
     return;
   if (!local && !(depends & WF_ON_SHAPE)) return;
-  m->trace->overrun_axes = bound ? bound->axes : 0;
   wf_end(m, WF_END_OVERRUN, local);
 }

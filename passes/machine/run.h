@@ -9,7 +9,6 @@
 // A path that some launch should take.
 typedef struct wf_goal {
   bool wanted, reached;
-  bool came_late;  // the first groups to come by all went the other way
   bool is_popular; // a fair share of a group took it
   uint8_t attempts;
   const wf_launch *base; // in which the wish was made, or last tried

@@ -148,7 +148,6 @@ typedef struct wf_trace {
   wf_ending ending;
   const wf_op *ended_at;
   uint32_t detail;
-  unsigned overrun_axes;     // those of the subscript that an overrun left; zero if there is none
   bool was_cut;              // some loop did not run to its end
   bool cut_handshakes;       // and it holds a wait, a signal or an asynchronous operation
   const wf_block *long_exit; // the exit branch of the first synchronising loop that was too long

@@ -6,11 +6,7 @@
 
 typedef struct wf_hints {
   unsigned limits[3]; // of the block
-  bool may_fold;      // it has one row for want of a sign of more, and its stores would suit several
   bool powers_of_two; // an argument serves as a mask, a divisor or the end of a doubling loop
-  bool counts_tiles;  // an input is divided by a tile's size
-  const wf_op *flag;  // an argument that is compared with a truth value, or null
-  bool shifts;        // an argument is a shift count
   unsigned ring;      // the most buffers that a loop counter picks one of, or zero
 } wf_hints;
 

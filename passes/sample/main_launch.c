@@ -15,7 +15,6 @@ enum {
   PIPELINE_SCALE = 1 << 14, // enough for any ring to wrap
   RING_PER_PATIENCE = 6,
   MIN_PADDED_WIDTH = 8,
-  MAX_LOSS = 3, // how many times more threads a cut along x must keep, to be chosen over one along y
 };
 
 typedef struct search {
@@ -61,26 +60,14 @@ static void fit_block(search *self) {
       pipelined ? PIPELINE_SCALE : WF_MAX(ITEMS_PER_THREAD * wf_volume(self->launch.block), MIN_SCALE);
 }
 
-// `axes` are those that the fault is known to depend on, or zero.
-static bool exclude_thread(search *self, uint32_t thread, unsigned axes) {
+static bool exclude_thread(search *self, uint32_t thread) {
   const unsigned *block = self->launch.block;
   unsigned axis = thread >= block[0] * block[1] ? 2 : thread >= block[0];
   unsigned extent = wf_coordinate(block, thread, axis);
-  // A thread at the end of an early row is too far along that row.
-  if (axis == 1 && axes != 1U << 1 && thread % block[0] * block[1] > MAX_LOSS * extent * block[0]) {
-    axis = 0;
-    extent = thread % block[0];
-  }
-  if (!thread) { // it is the block's size that is too large
-    axis = block[1] > block[0] / 2;
-    extent = block[axis] / 2;
-  }
   // Within the launch bounds, neither a shorter row nor a single one excuses a fault.
   bool is_bounded = self->launch.origin == WF_ORIGIN_BOUNDS && !self->survey->slice->has_counts;
   if (!extent || self->stated[axis] || (is_bounded && (axis ? extent == 1 : block[1] * block[2] == 1)))
     return false;
-  // What ruled out further rows may not hold for narrower ones.
-  if (!axis && block[1] > 1) memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
   self->limits[axis] = extent;
   self->counts_up = false;
   fit_block(self);
@@ -207,27 +194,16 @@ static bool stretch(search *self) {
   return self->smallest < self->survey->hints.limits[0] && set_threads(self, self->survey->hints.limits[0]);
 }
 
-// One lane of two warps meets where an array that is carved from dynamic memory runs into the next.
-static uint32_t overrunning_thread(const search *self, const wf_hazard *hazard) {
-  uint32_t a = wf_local_thread(hazard, &hazard->first), b = wf_local_thread(hazard, &hazard->second);
-  bool is_even = hazard->scope == WF_SCOPE_BLOCK && hazard->traits & WF_TRAIT_TWO_ARRAYS &&
-                 !(hazard->traits & (WF_TRAIT_UNEVEN | WF_TRAIT_POSSIBLE));
-  return hazard->first.object->dynamic && is_even && !WF_MIN(a, b) && (a + b) % WF_WARP_SIZE == 0 &&
-                 a + b >= self->smallest
-             ? a + b
-             : excess_thread(self->survey, hazard);
-}
-
 static bool learn_from_stretch(search *self, const wf_trace *trace, const wf_hazards *hazards) {
   uint32_t excess = trace->ending == WF_END_OVERRUN ? trace->detail
                     : trace->ending == WF_END_DONE  ? UINT32_MAX
                                                     : 0;
   WF_EACH (hazard, hazards->list) {
-    uint32_t thread = overrunning_thread(self, hazard);
+    uint32_t thread = excess_thread(self->survey, hazard);
     if (thread) excess = WF_MIN(excess, thread);
   }
   if (excess == UINT32_MAX) return false;
-  if (excess > self->smallest) return exclude_thread(self, excess, 0);
+  if (excess > self->smallest) return exclude_thread(self, excess);
   set_threads(self, self->smallest);
   self->smallest = 0;
   return true;
@@ -249,7 +225,7 @@ static bool exclude_doubles(search *self, const wf_trace *trace, const wf_hazard
   WF_EACH (hazard, hazards->list)
     if (hazard->first.object != trace->doubled || hazard->scope != WF_SCOPE_BLOCK) return false;
   doubt_larger_blocks(self, &hazards->list.at[0], trace->first_double, "store some values twice");
-  return exclude_thread(self, trace->first_double, 0);
+  return exclude_thread(self, trace->first_double);
 }
 
 static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
@@ -262,7 +238,7 @@ static bool learn_from_hazards(search *self, const wf_hazards *hazards) {
     excess = thread;
   }
   if (!tightest) return self->counts_up && (wants_more_threads(self) || stretch(self));
-  if (!exclude_thread(self, excess, 0)) return false;
+  if (!exclude_thread(self, excess)) return false;
   if (tightest->traits & WF_TRAIT_SELF && (tightest->launch->block[1] == 1 || self->launch.block[1] == 1)) {
     wf_add_hazard(self->survey->arena, &self->survey->hazards, tightest);
     self->survey->shape_is_narrowed = true;
@@ -310,7 +286,7 @@ static bool learn(search *self, const wf_trace *trace, const wf_hazards *hazards
   case WF_END_LIMIT: return false;
   case WF_END_ASSUMPTION: meet_assumption(self); return true;
   case WF_END_RANK: has_next = fit_cluster(self, self->cluster + 1, trace->detail); break;
-  case WF_END_OVERRUN: has_next = exclude_thread(self, trace->detail, trace->overrun_axes); break;
+  case WF_END_OVERRUN: has_next = exclude_thread(self, trace->detail); break;
   default: has_next = try_other_size(self);
   }
   if (has_next || !self->launch.stops_at_overrun) return has_next;
@@ -336,7 +312,6 @@ static void begin(search *self, const wf_known_launch *known) {
                              .known = known,
                              .stops_at_overrun = origin_of(self, known) > WF_ORIGIN_LAUNCH,
                              .powers_of_two = self->survey->hints.powers_of_two,
-                             .flag = self->survey->hints.flag,
                              .patience = 1 + self->survey->hints.ring / RING_PER_PATIENCE,
                              .stops_at_long_loop = true};
   memcpy(self->stated, stated->block[0] || !known ? stated->block : known->block, sizeof self->stated);

@@ -1,10 +1,10 @@
 // A block's extents stay below the strides that they are added to: 16 in `y * 16 + x`, and 32 in
-// `for (i = x; i < n; i += 32) a[i] = ...`. An axis that is not among `axes` has limit one.
+// `for (i = x; i < n; i += 32) a[i] = ...`.
 #ifndef WF_SAMPLE_STRIDES_H
 #define WF_SAMPLE_STRIDES_H
 
 #include "analysis/slice.h"
 
-void wf_limit_block(const wf_slice *slice, unsigned axes, unsigned limits[3]);
+void wf_limit_by_strides(const wf_slice *slice, unsigned limits[3]);
 
 #endif

@@ -6,7 +6,7 @@
 #include "sample/samples.h"
 #include "sample/shapes.h"
 
-enum { MAX_WISH_LAUNCHES = 6, SMALL_SCALE = 5, MIDDLE_SCALE = 45, MIDDLE_POWER = 64, FAR_BLOCK = 37 };
+enum { MAX_WISH_LAUNCHES = 6, SMALL_SCALE = 5, MIDDLE_SCALE = 45, MIDDLE_POWER = 64 };
 
 // What decides the checked accesses and the synchronisation, and what decides the on-chip addresses alone.
 typedef struct dependences {
@@ -43,29 +43,6 @@ static void add_scaled(wf_survey *survey, const wf_launch *main, uint64_t scale)
   wf_add_sample(survey, scaled, WF_PURPOSE_PATHS);
 }
 
-static void add_far_block(wf_survey *survey, const wf_launch *main) {
-  wf_launch far = *main;
-  far.scale *= MIDDLE_POWER;
-  WF_EACH (op, survey->slice->facts->program->blocks.at[0]->ops)
-    if ((*op)->code == WF_OP_SPECIAL && (*op)->variant >= WF_BLOCK_X && (*op)->variant <= WF_GRID_SIZE_Z)
-      far =
-          wf_with_setting(survey->arena, &far, *op, (*op)->variant <= WF_BLOCK_Z ? FAR_BLOCK : MIDDLE_POWER);
-  wf_add_sample(survey, far, WF_PURPOSE_PATHS);
-}
-
-// In a tree over `n / TILE` items, the first levels have work only if n is far larger than the block.
-static bool starves_first_rounds(const wf_survey *survey) {
-  const wf_facts *facts = survey->slice->facts;
-  WF_EACH (block, facts->program->blocks) {
-    const wf_goal *goal = &survey->coverage.blocks[(*block)->index];
-    const wf_block *above = wf_flow_of(&facts->flow, *block)->dominator;
-    if (goal->wanted && goal->reached && goal->came_late &&
-        wf_depends(facts, wf_terminator(above)) & WF_ON_THREAD)
-      return survey->hints.counts_tiles && !survey->slice->has_counts;
-  }
-  return false;
-}
-
 // No change of one input gives `(m / 1024) * (n / 1024)` tiles any work.
 static bool starves_a_product(const wf_survey *survey) {
   const wf_facts *facts = survey->slice->facts;
@@ -96,23 +73,11 @@ static void add_small(wf_survey *survey, const wf_launch *main, wf_launch small)
 }
 
 static void vary_inputs(wf_survey *survey, const wf_launch *main, const dependences *on) {
-  if (starves_first_rounds(survey) || starves_a_product(survey))
-    add_scaled(survey, main, MIDDLE_POWER * main->scale);
+  if (starves_a_product(survey)) add_scaled(survey, main, MIDDLE_POWER * main->scale);
   wf_launch small = wf_with_small_block(survey, with_style(*main, WF_STYLE_SMALL, 1));
   if (on->any & (WF_ON_INPUT | WF_ON_SHAPE)) add_small(survey, main, small);
-  // Which buffer is used last depends on whether the count is odd.
-  ++small.scale;
-  if (on->any & WF_ON_ARGUMENT && survey->hints.ring && !survey->slice->has_counts)
-    wf_add_sample(survey, small, WF_PURPOSE_PATHS);
-  unsigned threads = wf_volume(main->block);
   if (on->addresses & WF_ON_ARGUMENT)
     add_scaled(survey, main, main->powers_of_two ? MIDDLE_POWER : MIDDLE_SCALE);
-  if (on->addresses & WF_ON_ARGUMENT && main->powers_of_two && threads > MIDDLE_POWER)
-    add_scaled(survey, main, threads);
-  if (on->addresses & WF_ON_ARGUMENT && survey->hints.shifts)
-    add_scaled(survey, main, 32U - (unsigned)__builtin_clz(threads));
-  if (on->addresses & WF_ON_BLOCK && !main->clustered && !survey->slice->has_counts)
-    add_far_block(survey, main);
   if (main->clustered && wf_volume(main->blocks) == 2 && !survey->slice->has_counts &&
       !survey->slice->facts->program->annotations.cluster[0] && !(main->known && main->known->cluster[0])) {
     wf_launch wider = *main;
