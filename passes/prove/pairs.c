@@ -34,10 +34,14 @@ typedef struct spans {
   span at[4 * WF_MAX_BLOCK_THREADS];
 } spans;
 
-static void add_span(spans *all, span added, int64_t modulus) {
+static int64_t remainder_of(int64_t value, int64_t modulus) {
+  return modulus & (modulus - 1) ? value - wf_floor_divide(value, modulus) * modulus : value & (modulus - 1);
+}
+
+static inline void add_span(spans *all, span added, int64_t modulus) {
   int64_t length = added.end - added.low;
   if (modulus) {
-    added.low = length >= modulus ? 0 : added.low - wf_floor_divide(added.low, modulus) * modulus;
+    added.low = length >= modulus ? 0 : remainder_of(added.low, modulus);
     added.end = added.low + WF_MIN(length, modulus);
   }
   if (modulus && added.end > modulus)
@@ -66,10 +70,6 @@ static bool add_side(const comparison *self, unsigned which, int64_t modulus, sp
     add_span(all, own, modulus);
   }
   return true;
-}
-
-static int compare_spans(const void *a, const void *b) {
-  return WF_COMPARE(((const span *)a)->low, ((const span *)b)->low);
 }
 
 // The furthest end so far, and the furthest of any other group.
@@ -103,14 +103,38 @@ static bool is_sorted(const span *first, const span *end) {
   return true;
 }
 
+// A radix sort over the bits in which the starts differ, which are seldom more than two digits.
+static void sort_by_digits(spans *all, span *room) {
+  enum { DIGIT_BITS = 7, DIGITS = 1 << DIGIT_BITS };
+  int64_t least = INT64_MAX;
+  uint64_t bits = 0;
+  WF_EACH (one, *all) least = WF_MIN(least, one->low);
+  WF_EACH (one, *all) bits |= (uint64_t)(one->low - least);
+  span *from = all->at, *to = room;
+  while (bits) {
+    const int shift = __builtin_ctzll(bits);
+    uint32_t starts[DIGITS + 1] = {0};
+    for (uint32_t i = 0; i < all->count; ++i)
+      ++starts[((uint64_t)(from[i].low - least) >> shift) % DIGITS + 1];
+    for (unsigned digit = 1; digit < DIGITS; ++digit) starts[digit] += starts[digit - 1];
+    for (uint32_t i = 0; i < all->count; ++i)
+      to[starts[((uint64_t)(from[i].low - least) >> shift) % DIGITS]++] = from[i];
+    span *sorted = to;
+    to = from;
+    from = sorted;
+    bits &= ~((uint64_t)(DIGITS - 1) << shift);
+  }
+  if (from != all->at) memcpy(all->at, from, all->count * sizeof *from);
+}
+
 // Each side usually rises with the thread, and then one merge does it.
 static void sort_spans(spans *all, uint32_t first_side) {
   const span *a = all->at, *a_end = a + first_side, *b = a_end, *b_end = all->at + all->count;
+  span merged[WF_COUNT_OF(all->at)];
   if (!is_sorted(a, a_end) || !is_sorted(b, b_end)) {
-    qsort(all->at, all->count, sizeof *all->at, compare_spans);
+    sort_by_digits(all, merged);
     return;
   }
-  span merged[WF_COUNT_OF(all->at)];
   for (uint32_t i = 0; i < all->count; ++i)
     merged[i] = b == b_end || (a < a_end && a->low <= b->low) ? *a++ : *b++;
   memcpy(all->at, merged, all->count * sizeof *merged);

@@ -11,6 +11,7 @@ enum {
   MAX_VARIABLES = 12,
   MAX_EVALUATIONS = 60000,
   MAX_DEPTH = 40,
+  KNOWN_VALUES = 256,
   MAX_RESTARTS = 24,
   MAX_SWEEPS = 3,
   ROOMY_INPUT = 256,
@@ -27,6 +28,14 @@ typedef struct variable {
   int64_t value;
 } variable;
 
+// Definitions share their operands, so within one side's cost each unknown is worked out once.
+typedef struct known_value {
+  const wf_unknown *unknown;
+  uint32_t round;
+  uint32_t evaluations; // that it stands for
+  int64_t value;
+} known_value;
+
 typedef struct search {
   wf_prover *prover;
   const wf_access *sides[2];
@@ -34,7 +43,9 @@ typedef struct search {
   uint32_t threads[2];
   variable variables[MAX_VARIABLES];
   uint32_t count, evaluations;
-  uint64_t ways; // a bit for each choice in an address: the side of it to aim for
+  uint64_t ways;          // a bit for each choice in an address: the side of it to aim for
+  uint32_t rounds, round; // of side_cost: how many there were, and the present one or zero
+  known_value known[KNOWN_VALUES];
 } search;
 
 static bool is_input(const search *self, const wf_unknown *unknown) {
@@ -102,8 +113,7 @@ static int64_t computed_value(const wf_unknown *unknown, const int64_t in[3]) {
   return unknown->range.low < 0 ? wf_signed(result, op->bits) : (int64_t)result;
 }
 
-static int64_t unknown_value(search *self, const wf_unknown *unknown, unsigned side, unsigned depth) {
-  if (++self->evaluations > MAX_EVALUATIONS || ++depth > MAX_DEPTH) return 0;
+static int64_t defined_value(search *self, const wf_unknown *unknown, unsigned side, unsigned depth) {
   if (unknown->kind <= WF_UNKNOWN_ITERATION) return variable_value(self, unknown, side);
   if (unknown->kind == WF_UNKNOWN_CHOICE) return chosen_value(self, unknown, side, depth);
   int64_t in[3];
@@ -117,12 +127,27 @@ static int64_t unknown_value(search *self, const wf_unknown *unknown, unsigned s
   }
 }
 
+static int64_t unknown_value(search *self, const wf_unknown *unknown, unsigned side, unsigned depth) {
+  if (++self->evaluations > MAX_EVALUATIONS || ++depth > MAX_DEPTH) return 0;
+  if (!self->round) return defined_value(self, unknown, side, depth);
+  known_value *known = &self->known[unknown->id % KNOWN_VALUES];
+  if (known->unknown == unknown && known->round == self->round) {
+    self->evaluations += known->evaluations;
+    return known->value;
+  }
+  const uint32_t before = self->evaluations;
+  const int64_t value = defined_value(self, unknown, side, depth);
+  *known = (known_value){unknown, self->round, self->evaluations - before, value};
+  return value;
+}
+
 static double offset_of(search *self, unsigned side) {
   return (double)form_value(self, self->sides[side]->offset, side, 0);
 }
 
 static double side_cost(search *self, unsigned side) {
   const wf_access *access = self->sides[side];
+  self->round = ++self->rounds;
   double offset = offset_of(self, side), last = (double)access->reach.high + 1 - (double)access->bytes;
   double outside = WF_MAX((double)access->reach.low - offset, 0) + WF_MAX(offset - last, 0);
   WF_EACH (summand, access->offset->sum) {
@@ -130,7 +155,9 @@ static double side_cost(search *self, unsigned side) {
     if (choice->kind == WF_UNKNOWN_CHOICE && self->ways)
       outside += violation(self, choice->contexts[self->ways >> choice->id % 64 & 1]->constraints, side, 0);
   }
-  return outside + violation(self, access->context.constraints, side, 0);
+  const double cost = outside + violation(self, access->context.constraints, side, 0);
+  self->round = 0;
+  return cost;
 }
 
 static double path_cost(search *self) {

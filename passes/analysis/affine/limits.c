@@ -86,7 +86,27 @@ static void add_singly(query q, const wf_terms *sum, wf_limits *total) {
   }
 }
 
+// Two such numbers add up without reaching WF_LARGEST.
+static bool is_moderate(int64_t value) { return value > -WF_LARGEST / 4 && value < WF_LARGEST / 4; }
+
+// The usual case: all threads have one interval so far, and each limit is moderate or absent.
+static bool add_lanes_to_one(wf_domain *domain, wf_limits *total, wf_vector vector) {
+  const wf_interval all = total->at[0];
+  const bool has_low = all.low != -WF_INFINITY, has_high = all.high != WF_INFINITY;
+  if (total->varies || !vector.lanes || (has_low && !is_moderate(all.low)) ||
+      (has_high && !is_moderate(all.high)) || !is_moderate(wf_least_lane(vector)) ||
+      !is_moderate(wf_greatest_lane(vector)))
+    return false;
+  total->varies = true;
+  const int64_t *lanes = vector.lanes->at, low_mask = -(int64_t)has_low, high_mask = -(int64_t)has_high;
+  const int64_t low = all.low + (vector.constant & low_mask), high = all.high + (vector.constant & high_mask);
+  for (size_t t = 0, count = count_entries(domain, total); t < count; ++t)
+    total->at[t] = (wf_interval){low + (lanes[t] & low_mask), high + (lanes[t] & high_mask)};
+  return true;
+}
+
 static void add_vector(wf_domain *domain, wf_limits *total, int64_t scale, wf_vector vector) {
+  if (scale == 1 && add_lanes_to_one(domain, total, vector)) return;
   if (vector.lanes) spread(domain, total);
   for (uint32_t t = count_entries(domain, total); t-- > 0;)
     total->at[t] =
@@ -156,9 +176,11 @@ wf_interval wf_range_of(wf_domain *domain, const wf_context *context, const wf_f
   }
   wf_find_limits(domain, context ? context->constraints : NULL, form->base, &form->sum, &limits);
   wf_interval range = {WF_INFINITY, -WF_INFINITY};
-  for (uint32_t t = count_entries(domain, &limits); t-- > 0;)
-    if (!context || !limits.varies || wf_has_thread(&context->threads, t))
-      range = wf_hull_of(range, limits.at[t]);
+  for (uint32_t first = 0, count = count_entries(domain, &limits); first < count; first += WF_WARP_SIZE) {
+    uint32_t lanes = context && limits.varies ? context->threads.lanes[first / WF_WARP_SIZE] : UINT32_MAX;
+    for (lanes &= wf_low_mask(count - first); lanes; lanes &= lanes - 1)
+      range = wf_hull_of(range, limits.at[first + (uint32_t)__builtin_ctz(lanes)]);
+  }
   // With nobody there, any answer is true.
   return range.low <= range.high ? range : (wf_interval){0};
 }
