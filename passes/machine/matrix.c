@@ -13,13 +13,20 @@ enum {
 // Lane 8m + r gives the address of row r of matrix m, but other lanes move that row's bytes.
 static void step_lane_matrix(wf_machine *m, const wf_op *op, wf_threads threads, uint32_t flags) {
   const wf_op *pointer = op->args[WF_ADDRESS];
+  const wf_register rows = m->registers[pointer->id];
   bool transposed = op->flags & WF_TRANSPOSED;
   for (uint32_t part = 0; part < op->variant * (transposed ? 2U : 1U); ++part) {
-    for (uint32_t i = 0; i < threads.count; ++i) {
-      uint32_t lane = threads.at[i] % WF_WARP_SIZE, first = threads.at[i] - lane;
-      uint32_t giver =
+    uint64_t *restrict addresses = m->buffer;
+    uint32_t givers[WF_WARP_SIZE], shifts[WF_WARP_SIZE];
+    for (uint32_t lane = 0; lane < WF_WARP_SIZE; ++lane) {
+      givers[lane] =
           transposed ? part / 2 * CORE_ROWS + lane % 4 * 2 + part % 2 : part * CORE_ROWS + lane / 4;
-      m->buffer[i] = wf_get(m, pointer, first + giver) + (transposed ? lane / 4 * 2 : lane % 4 * 4);
+      shifts[lane] = transposed ? lane / 4 * 2 : lane % 4 * 4;
+    }
+    for (uint32_t i = 0; i < threads.count; ++i) {
+      const uint32_t lane = threads.at[i] % WF_WARP_SIZE;
+      addresses[i] =
+          (rows.varies ? rows.lanes[threads.at[i] - lane + givers[lane]] : rows.scalar) + shifts[lane];
     }
     wf_record(m, op, threads,
               (wf_request){

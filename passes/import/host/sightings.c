@@ -80,17 +80,25 @@ static const wf_term *without_conversions(const wf_term *term) {
   return term;
 }
 
-static bool tests_remainder(const wf_term *test, const wf_term *size, unsigned depth) {
-  if (!test || depth == MAX_TEST_DEPTH) return false;
+typedef WF_VEC(const wf_term *) term_list;
+
+static void add_dividends(wf_arena *arena, const wf_term *test, unsigned depth, term_list *found) {
   if (is_operation(test, WF_OP_UREM) || is_operation(test, WF_OP_SREM) || is_operation(test, WF_OP_AND))
-    if (without_conversions(test->args[0]) == size) return true;
-  for (unsigned i = 0; i < 3; ++i)
-    if (tests_remainder(test->args[i], size, depth + 1)) return true;
-  return false;
+    WF_PUSH(arena, *found, without_conversions(test->args[0]));
+  for (unsigned i = 0; i < 3 && test->args[i] && depth + 1 < MAX_TEST_DEPTH; ++i)
+    add_dividends(arena, test->args[i], depth + 1, found);
+}
+
+// The values whose remainder some condition on the way to the launch tests.
+static term_list find_dividends(const request *self, wf_arena *arena) {
+  term_list found = {0};
+  for (const wf_condition *step = self->memory->state.path; step; step = step->earlier)
+    if (!wf_is_out_of_steps(self->terms)) add_dividends(arena, step->term, 0, &found);
+  return found;
 }
 
 // As n is in `kernel<<<n / 128, 128>>>(n)`, in `n = blocks * 128`, and after `assert(n % 128 == 0)`.
-static bool is_even_size(const request *self, const wf_term *size) {
+static bool is_even_size(const request *self, const term_list *dividends, const wf_term *size) {
   size = without_conversions(size);
   for (unsigned axis = 0; axis < 3; ++axis) {
     const wf_term *blocks = without_conversions(axis_of(self, self->grid, axis)),
@@ -102,8 +110,8 @@ static bool is_even_size(const request *self, const wf_term *size) {
     for (unsigned i = 0; i < 2; ++i)
       if (wf_is_literal(size->args[i]) && size->args[i]->number % threads->number == 0) return true;
   }
-  for (const wf_condition *step = self->memory->state.path; step; step = step->earlier)
-    if (!wf_is_out_of_steps(self->terms) && tests_remainder(step->term, size, 0)) return true;
+  WF_EACH (dividend, *dividends)
+    if (*dividend == size) return true;
   return false;
 }
 
@@ -114,6 +122,8 @@ static wf_term *argument_at(const request *self, unsigned index, unsigned bytes)
 }
 
 static void read_arguments(const request *self, const wf_host_function *kernel, wf_known_launch *launch) {
+  wf_arena arena = {0};
+  const term_list dividends = find_dividends(self, &arena);
   for (unsigned index = 0; index < kernel->parameter_count; ++index) {
     unsigned bytes = kernel->parameters[index].scalar_bytes;
     wf_term *value = bytes && bytes <= sizeof(uint64_t) ? argument_at(self, index, bytes) : NULL;
@@ -124,13 +134,14 @@ static void read_arguments(const request *self, const wf_host_function *kernel, 
               (wf_known_argument){index, WF_ARGUMENT_CONSTANT, value->number});
       continue;
     }
-    launch->has_even_size |= is_even_size(self, value);
+    launch->has_even_size |= is_even_size(self, &dividends, value);
     unsigned axis = 0;
     while (axis < 3 && !is_extent(value, axis_of(self, self->block, axis))) ++axis;
     if (axis < 3)
       WF_PUSH(self->sightings->arena, launch->arguments,
               (wf_known_argument){index, WF_ARGUMENT_BLOCK_SIZE, axis});
   }
+  wf_arena_free(&arena);
 }
 
 static void record(const request *self) {

@@ -10,17 +10,21 @@ static bool is_same(const wf_term *a, const wf_term *b) {
          memcmp((const void *)a->args, (const void *)b->args, sizeof a->args) == 0;
 }
 
+static uint64_t fold(uint64_t key, uint64_t value) {
+  return (key ^ key >> 32) * 0x9E3779B97F4A7C15ULL + value;
+}
+
 static wf_term *intern(wf_terms *terms, wf_term term) {
   ++terms->steps;
-  uint64_t key = wf_mix2(wf_mix2(term.kind, term.opcode), wf_mix2(term.bytes, term.number));
-  key = wf_mix2(key, (uintptr_t)term.target);
+  uint64_t key = fold(fold(fold((uint64_t)term.kind << 16 | term.opcode, term.bytes), term.number),
+                      (uintptr_t)term.target);
   term.has_reference = term.target != NULL;
   for (unsigned i = 0; i < WF_COUNT_OF(term.args) && term.args[i]; ++i) {
-    key = wf_mix2(key, (uintptr_t)term.args[i]);
+    key = fold(key, (uintptr_t)term.args[i]);
     term.depth = WF_MAX(term.depth, term.args[i]->depth + 1);
     term.has_reference |= term.args[i]->has_reference;
   }
-  uint64_t *slot = wf_map_slot(terms->arena, &terms->known, key >> 1);
+  uint64_t *slot = wf_map_slot(terms->arena, &terms->known, wf_mix(key) >> 1);
   if (!*slot || !is_same((wf_term *)(uintptr_t)*slot, &term))
     *slot = (uintptr_t)wf_copy(terms->arena, &term, sizeof term);
   wf_term *result = (wf_term *)(uintptr_t)*slot;
@@ -167,12 +171,16 @@ wf_term *wf_simplify_term(wf_terms *terms, wf_term *term) {
   if (term->assumed_stamp == terms->assumed_stamp) return term->assumed;
   if (term->simplified_stamp == terms->simplified_stamp) return term->simplified;
   wf_term *result = term, *const *args = term->args;
-  if (term->kind == WF_TERM_CHOICE) {
-    wf_term *condition = wf_simplify_term(terms, args[0]), *yes = wf_simplify_term(terms, args[1]);
-    result = wf_choice_term(terms, condition, yes, wf_simplify_term(terms, args[2]));
-  } else if (term->kind == WF_TERM_OPERATION) {
-    wf_term *a = wf_simplify_term(terms, args[0]), *b = args[1] ? wf_simplify_term(terms, args[1]) : NULL;
-    result = wf_operation_term(terms, term->opcode, term->number, term->bytes, a, b);
+  if (term->kind == WF_TERM_CHOICE || term->kind == WF_TERM_OPERATION) {
+    wf_term *simple[WF_COUNT_OF(term->args)] = {0};
+    for (unsigned i = 0; i < WF_COUNT_OF(simple) && args[i]; ++i)
+      simple[i] = wf_simplify_term(terms, args[i]);
+    if (simple[0] == args[0] && simple[1] == args[1] && simple[2] == args[2])
+      ++terms->steps;
+    else if (term->kind == WF_TERM_CHOICE)
+      result = wf_choice_term(terms, simple[0], simple[1], simple[2]);
+    else
+      result = wf_operation_term(terms, term->opcode, term->number, term->bytes, simple[0], simple[1]);
   }
   term->simplified = result->assumed_stamp == terms->assumed_stamp ? result->assumed : result;
   term->simplified_stamp = terms->simplified_stamp;
