@@ -115,6 +115,7 @@ static void classify_loops(wf_slice *slice) {
       kind->spins &= !works;
       kind->synchronises |= wf_spans_warps(op) || wf_is_asynchronous(op->code);
       kind->paired |= pairs;
+      kind->loads_in_bulk |= op->code == WF_OP_ASYNC_COPY && op->args[WF_MBARRIER];
     }
     slice->loops[op->block->loop->id].polls |=
         is_flag_read(slice, op) && !takes_ticket(slice, op) && slice->handshakes.polls[op->block->loop->id];

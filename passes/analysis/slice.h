@@ -15,14 +15,15 @@ typedef enum wf_part {
 typedef struct wf_loop_kind {
   bool spins; // it only waits for another thread
   bool spins_on_global;
-  bool polls;        // it works while it waits for flags
-  bool synchronises; // it holds a block barrier or an asynchronous operation
-  bool paired;       // it hands over to other threads' loops, so it must run to its true end
-  bool open;         // the launch decides how often it runs
-  bool geometric;    // its counter is halved or doubled, so it soon ends
-  bool steady;       // every iteration makes the same checked accesses
-  bool steers;       // it fills a local table that is used, or has an arm that its counter picks
-  bool nests;        // it holds an open loop
+  bool polls;         // it works while it waits for flags
+  bool synchronises;  // it holds a block barrier or an asynchronous operation
+  bool paired;        // it hands over to other threads' loops, so it must run to its true end
+  bool loads_in_bulk; // it holds a copy that signals an mbarrier
+  bool open;          // the launch decides how often it runs
+  bool geometric;     // its counter is halved or doubled, so it soon ends
+  bool steady;        // every iteration makes the same checked accesses
+  bool steers;        // it fills a local table that is used, or has an arm that its counter picks
+  bool nests;         // it holds an open loop
 } wf_loop_kind;
 
 typedef struct wf_slice {

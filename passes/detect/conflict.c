@@ -33,17 +33,11 @@ static const wf_op *relay_of(const wf_trace *trace, const wf_gap *gap) {
   return follows ? relay.op : NULL;
 }
 
-static int64_t outermost_count(const wf_iteration *iteration) {
-  while (iteration && iteration->outer) iteration = iteration->outer;
-  return iteration ? iteration->count : 0;
-}
-
 static wf_unawaited unawaited_of(const wf_trace *trace, const wf_gap *gap) {
   const wf_phase *phase = gap->unawaited;
   if (!phase || !phase->mbarrier) return (wf_unawaited){0};
-  const wf_moment signal = trace->moments.at[gap->signalled], until = trace->moments.at[gap->until];
-  return (wf_unawaited){signal.op, phase->mbarrier, phase->offset, phase->number,
-                        outermost_count(until.iteration) - outermost_count(signal.iteration)};
+  return (wf_unawaited){trace->moments.at[gap->signalled].op, phase->mbarrier, phase->offset, phase->number,
+                        .slots = 0};
 }
 
 // Data may keep two stores apart, or two arms, but hardly a store and a load that many threads make in one

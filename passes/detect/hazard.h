@@ -46,7 +46,7 @@ typedef struct wf_unawaited {
   const wf_object *mbarrier;
   int64_t offset;
   uint32_t phase;
-  int64_t lag; // the second access's iteration less the signal's, each in its outermost loop
+  uint32_t stride, slots; // for a repair: the ring that starts there, and `phase` is then the first parity
 } wf_unawaited;
 
 // What a hand-over between blocks lacks, in the order in which it belongs.

@@ -203,9 +203,13 @@ typedef enum wf_special {
   WF_CLUSTER_SIZE,
   WF_SHARED_SIZE, // of the dynamic memory
   WF_LANE,
-  WF_WARP,      // the thread's number / 32, which %warpid need not be
-  WF_ITERATION, // for repairs alone: of the loop in each of whose iterations this one runs once
+  WF_WARP,   // the thread's number / 32, which %warpid need not be
+  WF_VISITS, // for repairs alone: how often the thread has passed the waits whose `variant` is its `number`
 } wf_special;
+
+// A repair's wait on a ring has a count of visits, numbered from one. Its own `number` is that count's
+// period.
+enum { WF_MAX_COUNTED_WAITS = 8 };
 
 typedef enum wf_shuffle { WF_SHUFFLE_INDEX, WF_SHUFFLE_UP, WF_SHUFFLE_DOWN, WF_SHUFFLE_XOR } wf_shuffle;
 

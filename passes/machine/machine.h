@@ -29,7 +29,8 @@ typedef struct wf_thread {
   uint32_t cluster_arrivals, cluster_waits;
   const wf_phase *waited_on; // the current one of the mbarrier that it last got past
   uint32_t waited_at;
-  bool has_waited; // since it last arrived on one
+  bool has_waited;                       // since it last arrived on one
+  uint32_t visits[WF_MAX_COUNTED_WAITS]; // see WF_VISITS
 } wf_thread;
 
 typedef struct wf_mbarrier wf_mbarrier;
@@ -70,6 +71,7 @@ typedef struct wf_machine {
   wf_map mbarriers, flags, global_words, forms, offsets, private_samples;
   WF_VEC(wf_mbarrier *) awaiting_copies;
   uint64_t best_claim, granted_claim; // among arrivals that are held back, and of one that may go; or zero
+  bool holds_copier;                  // one of them comes with copies
   uint32_t tickets_given;
 } wf_machine;
 

@@ -2,6 +2,9 @@
 // no visible size, so its phase ends only when no thread can run: by then all its copies have been issued.
 #include "machine/watcher.h"
 
+// The least claims of an arrival that is held back.
+enum { OVERTAKES_WAIT = 1, OVERTAKES_TEST };
+
 struct wf_mbarrier {
   int64_t count, pending;
   wf_phase *phase; // null while not initialised
@@ -9,6 +12,7 @@ struct wf_mbarrier {
   wf_location at;
   uint64_t first_target;         // of this phase's copies
   uint32_t passes, usual_passes; // of waits: since this phase began, and the most in any earlier one
+  bool has_blocked_waiter;       // some wait on it does not give up
   bool has_new_waiter;           // a repair waits on it
 };
 
@@ -35,7 +39,7 @@ static bool precedes_arrivals(const wf_machine *m, const wf_phase *phase, uint32
 static void check_new_waiters(wf_machine *m, const wf_phase *ending) {
   const uint32_t *seen = ending->previous ? ending->previous->seen : NULL;
   for (uint32_t thread = 0; seen && thread < m->width; ++thread)
-    m->trace->nudges += seen[thread] && !precedes_arrivals(m, ending, thread, seen[thread]);
+    if (seen[thread] && !precedes_arrivals(m, ending, thread, seen[thread])) wf_end(m, WF_END_DEADLOCK, 0);
   m->trace->steps += m->width;
 }
 
@@ -58,6 +62,7 @@ static void next_phase(wf_machine *m, wf_mbarrier *bar) {
                        next,
                        .at = bar->at,
                        .usual_passes = WF_MAX(bar->passes, bar->usual_passes),
+                       .has_blocked_waiter = bar->has_blocked_waiter,
                        .has_new_waiter = bar->has_new_waiter};
   ++m->progress;
 }
@@ -82,7 +87,8 @@ static void finish_copies(wf_machine *m, wf_mbarrier *bar) {
 
 bool wf_unblock_mbarriers(wf_machine *m) {
   // In a cluster, a peer that is held back may have its part of a multicast still to issue.
-  if (m->best_claim && (!m->awaiting_copies.count || m->blocks > 1)) {
+  if (m->best_claim && (!m->awaiting_copies.count || (m->blocks > 1 && m->holds_copier))) {
+    m->holds_copier = false;
     m->granted_claim = m->best_claim;
     m->best_claim = 0;
     ++m->progress;
@@ -187,20 +193,31 @@ static void arrive_at(wf_machine *m, const wf_op *op, wf_threads run, uint64_t a
   }
 }
 
+// Whether the arrival's outermost loop fills buffers.
+static bool issues_copies(const wf_machine *m, const wf_op *arrival) {
+  const wf_loop *loop = arrival->block->loop;
+  while (loop->parent) loop = loop->parent;
+  return m->slice->loops[loop->id].loads_in_bulk;
+}
+
 // A role that lacks its wait would go round the ring alone, and leave its partner waiting for a phase that is
 // long gone. So an arrival in a phase that its waiters have not all looked at is held until nothing else can
-// run. Then the earliest phase goes first, and of equals the thread that waited last. One that would overtake
-// a known waiter goes last.
+// run. Then the earliest phase goes first, and of equals one that fills buffers, or else the thread that
+// waited last. One that would overtake a known waiter goes last.
 static bool is_held_back(wf_machine *m, const wf_op *op, const wf_mbarrier *bar, uint32_t thread) {
   if (bar->passes >= WF_MAX(bar->usual_passes, 1) || !op->block->loop || !m->has_company) return false;
   WF_EACH (loop, m->program->loops)
     if (m->slice->loops[(*loop)->id].polls) return false;
-  uint64_t claim = bar->usual_passes ? 1 : (uint64_t)~bar->phase->number << 32 | m->threads[thread].waited_at;
+  const bool copies = issues_copies(m, op);
+  uint64_t claim =
+      (uint64_t)~bar->phase->number << 33 | (uint64_t)copies << 32 | m->threads[thread].waited_at;
+  if (bar->usual_passes) claim = bar->has_blocked_waiter ? OVERTAKES_WAIT : OVERTAKES_TEST;
   if (m->granted_claim && claim >= m->granted_claim) {
     m->granted_claim = 0;
     m->insists = true;
     return false;
   }
+  m->holds_copier |= copies;
   m->best_claim = WF_MAX(m->best_claim, claim);
   return true;
 }
@@ -263,19 +280,25 @@ static bool passes(const wf_machine *m, const wf_op *op, uint32_t thread) {
   return bar && (op->flags & WF_PARITY ? (bar->phase->number ^ wanted) & 1 : bar->phase->number != wanted);
 }
 
+// A repair's parity is the low bit of the item's turn plus the turns that it lags. Passing on any other phase
+// than that one is luck.
+static void count_visit(wf_machine *m, const wf_op *wait, wf_mbarrier *bar, uint32_t thread) {
+  const wf_op *sum = wait->args[WF_VALUE]->args[0];
+  if (bar->phase->number + sum->args[1]->number != wf_get(m, sum->args[0], thread) + 1)
+    wf_end(m, WF_END_DEADLOCK, 0);
+  bar->has_new_waiter = true;
+  ++m->threads[thread].visits[wait->variant - 1];
+}
+
 static void observe(wf_machine *m, const wf_op *op, wf_acquirer *cache, uint32_t thread) {
   wf_mbarrier *bar = find(m, wf_get(m, op->args[WF_MBARRIER], thread));
   wf_phase *ended = bar->phase->previous;
+  bar->has_blocked_waiter |= op->flags & WF_BLOCKS || wf_has_part(m->slice, op, WF_PART_POLLS);
   bar->passes += m->threads[thread].waited_on != bar->phase;
   m->threads[thread].waited_on = bar->phase;
   m->threads[thread].has_waited = true;
   m->threads[thread].waited_at = wf_now(m);
-  if (op->flags & WF_INSERTED && op->block->loop) {
-    // Its parity is the low bit of a sum that says which phase it means.
-    bar->has_new_waiter = true;
-    m->trace->nudges +=
-        bar->phase->number + 2 * op->number != wf_get(m, op->args[WF_VALUE]->args[0], thread) + 1;
-  }
+  if (op->flags & WF_INSERTED && op->variant) count_visit(m, op, bar, thread);
   if (ended && !(op->flags & WF_RELAXED && !m->slice->orders_global))
     wf_acquire_thread(m, cache, &ended->released, thread);
   for (; ended && !(ended->seen && ended->seen[thread]); ended = ended->previous) {

@@ -171,16 +171,6 @@ static void mend_stage(campaign *self, stage now) {
   wf_arena_free(&arena);
 }
 
-// A role that runs ahead of its ring shows many hazards that are only consequences, so its wait comes first.
-static void mend_rings(campaign *self) {
-  WF_EACH (hazard, self->planner.plan->left.list) {
-    wf_repair *repair = hazard->traits & WF_TRAIT_SELF ? NULL : wf_await_ring(&self->planner, hazard);
-    if (!repair) continue;
-    WF_PUSH(self->planner.arena, repair->mends, *hazard);
-    self->changed = true;
-  }
-}
-
 // Drops each new barrier whose hazards the others cover.
 static void drop_redundant(wf_planner *planner, uint32_t first) {
   for (uint32_t i = first; i < planner->plan->repairs.count; ++i) {
@@ -217,12 +207,15 @@ static bool run_round(campaign *self) {
   if (!planner->plan->left.list.count || !wf_survey_terrain(planner, &planner->plan->seen)) return false;
   planner->round_start = planner->plan->repairs.count;
   *planner->warp_proofs = (wf_map){0};
-  self->changed = false;
-  mend_rings(self);
+  // A role that runs ahead of its ring shows many hazards that are only consequences, so its wait comes
+  // first.
+  self->changed = wf_await_rings(planner, WF_RING_ORPHANS) || wf_await_rings(planner, WF_RING_NAMED);
   for (stage now = 0; now < STAGE_NEVER && !self->changed; ++now) mend_stage(self, now);
   if (!self->changed) return false;
   drop_redundant(planner, planner->round_start);
   if (recheck(self) == WF_RECHECK_HANGS) drop_hanging(self);
+  if (!planner->plan->gave_up && wf_drop_wrong_ring_waits(planner) && recheck(self) == WF_RECHECK_HANGS)
+    drop_hanging(self);
   return !planner->plan->gave_up;
 }
 
@@ -254,11 +247,23 @@ static bool is_relied_on(const wf_plan *plan, const wf_repair *repair) {
 
 // A buffer is read before it is refilled, so the wait that the read was given usually serves the refill too.
 static bool only_guards_refills(const wf_plan *plan, const wf_repair *repair) {
-  if (repair->remedy != WF_REMEDY_WAIT) return false;
+  if (repair->remedy != WF_REMEDY_WAIT || wf_is_ring_wait(repair)) return false;
   WF_EACH (hazard, repair->mends)
     if (!hazard->second.op || hazard->second.op->code != WF_OP_ASYNC_COPY) return false;
   WF_EACH (other, plan->repairs)
     if (*other != repair && !(*other)->withdrawn && (*other)->remedy == WF_REMEDY_WAIT) return true;
+  return false;
+}
+
+// A later wait on a ring was needed because this one did not do all that it was meant to.
+static bool is_superseded(const wf_plan *plan, const wf_repair *repair) {
+  if (!wf_is_ring_wait(repair)) return false;
+  const wf_unawaited *own = &repair->mends.at->unawaited;
+  for (uint32_t i = plan->repairs.count; plan->repairs.at[--i] != repair;) {
+    const wf_repair *later = plan->repairs.at[i];
+    if (!later->withdrawn && wf_is_ring_wait(later) && later->mends.at->unawaited.signal == own->signal)
+      return true;
+  }
   return false;
 }
 
@@ -270,7 +275,7 @@ static void drop_useless(campaign *self) {
   WF_EACH (entry, planner->plan->repairs) {
     wf_repair *repair = *entry;
     if (repair->withdrawn || planner->plan->gave_up) continue;
-    bool doubled = only_guards_refills(planner->plan, repair);
+    bool doubled = only_guards_refills(planner->plan, repair) || is_superseded(planner->plan, repair);
     if (repair->remedy < WF_REMEDY_WARP_BARRIER && !doubled) continue;
     bool retried = doubled || wf_map_get(&self->attempts, wf_hazard_pair(repair->mends.at)) > 1;
     bool may_be_spare =

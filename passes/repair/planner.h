@@ -25,8 +25,10 @@ typedef struct wf_planner {
   wf_terrain terrain;
   wf_distrust distrust; // of the objects whose hazards stay
   wf_map tried;         // places and remedies
+  wf_map tried_rings;   // rings and the places of their waits
   uint32_t round_start; // the first repair that has not been checked yet
   struct wf_barrier_ids *ids;
+  const struct wf_protocol *protocol;
   wf_map *warp_proofs; // by object, for this round
 } wf_planner;
 
@@ -111,7 +113,15 @@ bool wf_hoist_arrival(wf_planner *planner, wf_repair *repair);
 wf_repair *wf_await_bulk_load(wf_planner *planner, const wf_hazard *hazard);
 
 // ring_wait.c
-wf_repair *wf_await_ring(wf_planner *planner, const wf_hazard *hazard);
+// Rings on which nobody waits are tried before those that only one of several roles fails to wait on.
+typedef enum wf_ring_tier { WF_RING_ORPHANS, WF_RING_NAMED } wf_ring_tier;
+// Returns whether it added any wait.
+bool wf_await_rings(wf_planner *planner, wf_ring_tier tier);
+// Withdraws the round's waits that its check does not bear out, and returns whether there were any.
+bool wf_drop_wrong_ring_waits(wf_planner *planner);
+static inline bool wf_is_ring_wait(const wf_repair *repair) {
+  return repair->mends.count && repair->mends.at->unawaited.slots;
+}
 
 // waits.c
 wf_repair *wf_place_wait_or_fence(wf_planner *planner, const wf_hazard *hazard);

@@ -1,148 +1,235 @@
-// The wait that one side of a ring lacks. With S mbarriers, iteration k signals phase k / S of number k % S:
+// The wait that one side of a ring lacks. With S mbarriers, item k ends phase k / S of number k % S:
 //
 //   producer:  wait(&empty[k % S], ~(k / S) & 1);  fill(k % S);  arrive(&full[k % S]);     a turn behind
-//   consumer:  wait(&full[k % S], k / S & 1);      use(k % S);   arrive(&empty[k % S]);    the same iteration
+//   consumer:  wait(&full[k % S], k / S & 1);      use(k % S);   arrive(&empty[k % S]);    the same item
 //
-// A wait on a phase that never ends hangs, so it is added only where the facts show that each iteration of
-// the signalling loop ends exactly that phase, and that both loops run equally often. The check of the
-// repaired program then shows that the waiter holds nobody up, and that no later phase can end before it has
-// looked.
-#include "repair/planner.h"
+// The user's own parity is dead once its wait is gone, so the new wait counts its visits for itself. A wait
+// on a phase that never ends hangs: ring_proof.c says why this one's does.
+#include "repair/ring.h"
 
-#include "analysis/rings.h"
-#include "import/working_copy.h"
+#include "analysis/schedules.h"
 #include "ir/target.h"
+#include "support/math.h"
 
-enum { MAX_SLOTS = 32, FORM_RING = 0xFE };
+// A ring that one role may have to wait on.
+typedef struct candidate {
+  wf_ring ring;
+  const wf_op *access; // of the role, for which it was thought of
+  bool is_behind;      // the role refills what the signals free
+  uint32_t depth;      // of the deepest loop that may hold the wait
+  bool is_narrow;      // only the threads of the access may wait, since the ring could overtake the others
+} candidate;
 
-typedef struct ring {
-  const wf_planner *planner;
-  const wf_object *mbarriers;
-  uint32_t slots;
-  const wf_loop *signalling, *waiting;
-  const wf_thread_set *waiters;
-  int64_t expected, arrivals, bytes; // of each phase
-} ring;
+typedef struct search {
+  wf_arena arena;
+  wf_planner *planner;
+  const wf_protocol *protocol;
+  wf_ring_tier tier;
+  WF_VEC(const wf_hazard *) hazards; // that a wait may mend
+  WF_VEC(wf_ring) owed;              // for each of them, the ring that its first access signals
+  wf_map tried;
+} search;
 
-static uint32_t count_threads(const wf_thread_set *threads) {
-  uint32_t count = 0;
-  for (unsigned warp = 0; warp < WF_MAX_WARPS; ++warp)
-    count += (uint32_t)__builtin_popcount(threads->lanes[warp]);
-  return count;
+static const wf_crew *crew_at(const search *self, const wf_op *op) {
+  return &self->protocol->crews->of_blocks[op->block->index];
 }
 
-static uint32_t last_thread(const wf_thread_set *threads) {
-  uint32_t last = 0;
-  WF_EACH_MEMBER (thread, threads) last = thread;
-  return last;
+static bool share_threads(const search *self, const wf_op *a, const wf_op *b) {
+  return wf_crews_meet(crew_at(self, a), crew_at(self, b));
 }
 
-// Whether the thread's index alone decides that it runs the block, once in each iteration of the loop.
-static bool runs_each_time(const wf_planner *planner, const wf_block *block, const wf_loop *loop) {
-  const wf_uniformity *all = planner->terrain.all;
-  if (block->loop != loop || block == loop->header || !wf_audience_of(all, block)->exact) return false;
-  WF_EACH (branch, wf_flow_of(all->flow, block)->controllers)
-    if (*branch != loop->header && !wf_values_by_thread(all, wf_terminator(*branch)->args[WF_VALUE]))
-      return false;
-  return true;
+static wf_ring ring_of(const search *self, const wf_op *op) {
+  WF_EACH (use, self->protocol->uses)
+    if (use->op == op) return use->ring;
+  return (wf_ring){0};
 }
 
-// Threads below a waiter exist. Without any of one warp's, nothing would fill the buffers at all.
-static bool are_sure_to_exist(const ring *self, const wf_thread_set *signallers) {
-  uint32_t last = last_thread(signallers);
-  return self->planner->terrain.all->shape_is_known || last < wf_next_thread(self->waiters, 0) ||
-         last / WF_WARP_SIZE == wf_next_thread(signallers, 0) / WF_WARP_SIZE;
-}
-
-static bool is_fixed(const wf_op *operand) { return !operand || wf_is_constant(operand); }
-static int64_t number_or(const wf_op *operand, int64_t otherwise) {
-  return operand ? (int32_t)operand->number : otherwise;
-}
-
-// Adds what one operation contributes to each phase. Returns false if that is not known.
-static bool count_signal(ring *self, const wf_op *op) {
-  const wf_planner *planner = self->planner;
-  const wf_thread_set *threads = &wf_audience_of(planner->terrain.all, op->block)->threads;
-  if (op->guard || op->args[WF_MASK] || op->flags & (WF_TENSOR_MAP | WF_WORK_TICKET | WF_DROPS | WF_PAIR) ||
-      !is_fixed(op->args[WF_COUNT]) || !is_fixed(op->args[WF_VALUE]))
-    return false;
-  if (!runs_each_time(planner, op->block, self->signalling) || !are_sure_to_exist(self, threads) ||
-      !wf_goes_round(planner->facts, op->args[WF_MBARRIER], self->signalling, self->mbarriers, self->slots))
-    return false;
-  int64_t count = count_threads(threads);
-  if (op->code == WF_OP_ASYNC_COPY) {
-    self->bytes -= count * number_or(op->args[WF_COUNT], 0);
-  } else if (!(op->flags & WF_INCREMENTS)) {
-    self->arrivals += count * number_or(op->args[WF_COUNT], 1);
-    self->bytes += count * number_or(op->args[WF_VALUE], 0);
-  }
-  return true;
-}
-
-static bool count_use(ring *self, const wf_op *op) {
-  if (!wf_set_has(wf_pointees(self->planner->facts, op->args[WF_MBARRIER]), self->mbarriers)) return false;
-  if (op->code == WF_OP_MBARRIER_TEST) return true;
-  if (op->code == WF_OP_MBARRIER_INVALIDATE) return false;
-  if (op->code != WF_OP_MBARRIER_INIT) return count_signal(self, op);
-  int64_t count = wf_is_constant(op->args[WF_COUNT]) ? number_or(op->args[WF_COUNT], 0) : 0;
-  bool agrees = count > 0 && (!self->expected || self->expected == count);
-  self->expected = count;
-  return agrees && op->order < wf_terminator(self->signalling->header)->order &&
-         op->order < wf_terminator(self->waiting->header)->order;
-}
-
-// A wait that no run has checked may stand between a signal and its waiter.
-static bool has_unchecked_wait(const wf_planner *planner) {
-  WF_EACH (op, planner->program->ops)
-    if (!((*op)->flags & WF_INSERTED) &&
-        wf_handshake_of(&planner->slice->handshakes, *op) != WF_AWAITS_REGISTERS &&
-        wf_is_unchecked_wait(planner, *op))
+// By the threads of `access`, or by any for null.
+static bool is_awaited(const search *self, wf_ring ring, const wf_op *access) {
+  WF_EACH (use, self->protocol->uses)
+    if (wf_rings_meet(use->ring, ring) && (!access || wf_crews_meet(&use->crew, crew_at(self, access))) &&
+        use->guards_access)
       return true;
   return false;
 }
 
-static bool ends_a_phase_each_iteration(ring *self) {
-  WF_EACH (entry, self->planner->program->ops) {
-    const wf_op *op = *entry;
-    if (op->code == WF_OP_EXIT || op->code == WF_OP_UNKNOWN) return false;
-    const wf_object_set touched = wf_objects_touched(self->planner->facts, op);
-    if (!(op->flags & WF_INSERTED) && wf_set_has(&touched, self->mbarriers) && !count_use(self, op))
-      return false;
+// All the mbarriers that go with these.
+static wf_ring whole_ring(const search *self, wf_ring ring) {
+  WF_EACH (use, self->protocol->uses)
+    if (wf_is_signal(use) && wf_rings_meet(use->ring, ring) && use->ring.slots > ring.slots) ring = use->ring;
+  return ring;
+}
+
+// The ring that nobody waits on, and that the first access signals itself or that its role signals next.
+static wf_ring find_orphan(const search *self, const wf_hazard *hazard) {
+  const wf_ring own = ring_of(self, hazard->first.op);
+  if (own.object) return is_awaited(self, own, NULL) ? (wf_ring){0} : own;
+  WF_EACH (use, self->protocol->uses)
+    if (wf_is_signal(use) && use->ring.object && use->op->order >= hazard->from->order &&
+        wf_crews_meet(&use->crew, crew_at(self, hazard->from)) && !is_awaited(self, use->ring, NULL))
+      return use->ring;
+  return (wf_ring){0};
+}
+
+// The ring that the run names, if the second access's own threads do not wait on it.
+static wf_ring find_named(const search *self, const wf_hazard *hazard) {
+  const wf_unawaited *missed = &hazard->unawaited;
+  const wf_ring ring = missed->signal ? ring_of(self, missed->signal) : (wf_ring){0};
+  return ring.object && !is_awaited(self, ring, hazard->second.op) ? ring : (wf_ring){0};
+}
+
+static bool may_lack_wait(const wf_hazard *hazard) {
+  if (hazard->traits & (WF_TRAIT_SELF | WF_TRAIT_MBARRIER) || hazard->scope == WF_SCOPE_GRID) return false;
+  if (!hazard->first.op || !hazard->second.op ||
+      (hazard->first.op->flags | hazard->second.op->flags) & WF_INSERTED)
+    return false;
+  return hazard->lack == WF_LACK_SIGNAL || (hazard->lack == WF_LACK_EDGE && !hazard->relay);
+}
+
+static void gather_hazards(search *self) {
+  WF_EACH (hazard, self->planner->plan->left.list) {
+    if (!may_lack_wait(hazard)) continue;
+    if (hazard->unawaited.signal || !share_threads(self, hazard->first.op, hazard->second.op))
+      WF_PUSH(&self->arena, self->hazards, hazard);
   }
-  return self->expected && self->arrivals == self->expected && !self->bytes;
+  WF_EACH (hazard, self->hazards) {
+    const wf_ring ring =
+        self->tier == WF_RING_ORPHANS ? find_orphan(self, *hazard) : find_named(self, *hazard);
+    WF_PUSH(&self->arena, self->owed, whole_ring(self, ring));
+  }
 }
 
-// The wait keeps its count in a local variable, so it must stand in the function that holds the loop.
-static bool is_in_loops_function(const wf_planner *planner, const wf_op *place, const wf_loop *loop) {
-  const wf_origin own = wf_origin_of(planner->program->workshop, planner->arena, place->tag),
-                  header = wf_origin_of(planner->program->workshop, planner->arena,
-                                        wf_terminator(loop->header)->tag);
-  bool same = own.count && own.count == header.count;
-  for (uint32_t i = 1; same && i < own.count; ++i) same = own.at[i] == header.at[i];
-  return same;
+// Whether the wait is to come before the hazard's second access: unless that only needs other rings.
+static bool is_served(const search *self, const candidate *wanted, const wf_hazard *hazard) {
+  if (!share_threads(self, hazard->second.op, wanted->access)) return false;
+  bool needs_other = false;
+  for (uint32_t i = 0; i < self->hazards.count; ++i) {
+    if (self->hazards.at[i]->second.op != hazard->second.op || !self->owed.at[i].object) continue;
+    if (wf_is_same_ring(self->owed.at[i], wanted->ring)) return true;
+    needs_other = true;
+  }
+  return !needs_other;
 }
 
-// The latest place before the access that each of its threads passes once in every iteration.
-static const wf_op *find_place(const wf_planner *planner, const wf_op *access, const wf_loop *loop) {
-  for (const wf_block *block = access->block; block != loop->header;
-       block = wf_flow_of(&planner->facts->flow, block)->dominator) {
-    if (!runs_each_time(planner, block, loop)) continue;
-    for (uint32_t i = block == access->block ? wf_index_in_block(access) + 1 : block->ops.count; i-- > 0;) {
+// The accesses, and all else that their threads do to the rings of their copies: bytes are expected only once
+// the buffer is free.
+static wf_ops find_guarded(search *self, const candidate *wanted) {
+  wf_ops guarded = {0};
+  wf_map listed = {0};
+  WF_EACH (hazard, self->hazards) {
+    wf_op *access = self->planner->program->ops.at[(*hazard)->second.op->id];
+    if (!is_served(self, wanted, *hazard) || (*wf_map_slot(&self->arena, &listed, access->id))++) continue;
+    WF_PUSH(&self->arena, guarded, access);
+    const wf_ring own = ring_of(self, access);
+    WF_EACH (use, self->protocol->uses)
+      if (wf_is_signal(use) && wf_rings_meet(use->ring, own) && share_threads(self, use->op, access) &&
+          !(*wf_map_slot(&self->arena, &listed, use->op->id))++)
+        WF_PUSH(&self->arena, guarded, use->op);
+  }
+  // A test that is not repeated marks a place too, though a run in which it succeeds shows no hazard there.
+  WF_EACH (use, self->protocol->uses)
+    if (use->op->code == WF_OP_MBARRIER_TEST && !(use->op->flags & WF_BLOCKS) &&
+        wf_rings_meet(use->ring, wanted->ring) && share_threads(self, use->op, wanted->access))
+      WF_PUSH(&self->arena, guarded, use->op);
+  return guarded;
+}
+
+// One of the places where the role takes an item.
+typedef struct site {
+  const wf_block *block;
+  uint32_t order; // of the first operation that must follow the wait
+} site;
+typedef WF_VEC(site) sites;
+
+// Returns false if no block before the operation runs in step with the signals.
+static bool add_to_sites(search *self, const candidate *wanted, const wf_op *op, sites *all) {
+  const wf_planner *planner = self->planner;
+  const wf_flow *flow = &planner->facts->flow;
+  const wf_block *block = op->block;
+  while (wf_loop_depth(block->loop) > wanted->depth) block = wf_block_before(planner, block);
+  block = wf_find_step(planner, self->protocol, wanted->ring, block);
+  if (!block) return false;
+  WF_EACH (known, *all) {
+    if (!wf_run_in_step(self->protocol->crews, known->block, block)) continue;
+    const wf_block *both = block;
+    while (both &&
+           !(wf_dominates(flow, both, known->block) && wf_run_in_step(self->protocol->crews, both, block)))
+      both = wf_block_before(planner, both);
+    *known = (site){both, op->order < known->order ? op->order : known->order};
+    return both != NULL;
+  }
+  WF_PUSH(&self->arena, *all, (site){block, op->order});
+  return true;
+}
+
+// A wait that went above this could hold it up, or leave the hardware idle.
+static bool pins_wait(const wf_planner *planner, const wf_op *op) {
+  const bool only_orders = op->code == WF_OP_FENCE || op->code == WF_OP_WARP_BARRIER;
+  return (wf_is_synchronisation(op->code) && !only_orders) || wf_is_asynchronous(op->code) ||
+         wf_handshake_of(&planner->slice->handshakes, op);
+}
+
+// As early as nothing of note lies between, which is where experts wait: before wgmma.fence, and for all the
+// threads that run the tcgen05 fence which belongs after it.
+static const wf_op *find_place(const search *self, site at) {
+  const wf_planner *planner = self->planner;
+  const wf_crews *crews = self->protocol->crews;
+  const wf_block *home = at.block;
+  const wf_op *place = NULL;
+  for (uint32_t index = home->index + 1; index-- > (home->loop ? home->loop->header->index : 0);) {
+    const wf_block *block = planner->program->blocks.at[index];
+    const bool is_on_way =
+        wf_dominates(&planner->facts->flow, block, home) && wf_run_in_step(crews, block, home);
+    for (uint32_t i = block->ops.count; i-- > 0;) {
       const wf_op *op = block->ops.at[i];
-      // A copy's bytes are expected before it is issued, and neither may come before the wait.
-      bool follows_signal = false;
-      for (uint32_t k = 0; k < i && access->args[WF_MBARRIER]; ++k)
-        follows_signal |= block->ops.at[k]->code == WF_OP_MBARRIER_ARRIVE;
-      if (op->flags & WF_PLACE && !follows_signal && is_in_loops_function(planner, op, loop)) return op;
+      if (op->order > at.order) continue;
+      if (place && op->order < at.order && pins_wait(planner, op)) return place;
+      if (is_on_way && op->code == WF_OP_FENCE && op->variant == WF_FENCE_AFTER_SYNC) home = block;
+      if (is_on_way && op->flags & WF_PLACE &&
+          (!place || wf_is_same_crew(&crews->of_blocks[index], &crews->of_blocks[home->index])))
+        place = op;
     }
+  }
+  return place;
+}
+
+// The end of the latest earlier arm that just the access's threads take.
+static const wf_op *find_narrow_place(const search *self, site at, const wf_op *access) {
+  const wf_crews *crews = self->protocol->crews;
+  for (uint32_t index = at.block->index; at.block->loop && index-- > at.block->loop->header->index;) {
+    const wf_block *block = self->planner->program->blocks.at[index];
+    if (block->loop == at.block->loop && wf_is_same_crew(&crews->of_blocks[index], crew_at(self, access)) &&
+        wf_run_in_step(crews, block, at.block) && wf_terminator(block)->flags & WF_PLACE)
+      return wf_terminator(block);
   }
   return NULL;
 }
 
-static const wf_loop *outermost_loop(const wf_op *op) {
-  const wf_loop *loop = op->block->loop;
-  while (loop && loop->parent) loop = loop->parent;
-  return loop;
+// Other roles may be waiting for registers that these threads have yet to give up.
+static bool holds_up_registers(const search *self, const wf_op *place) {
+  WF_EACH (op, self->planner->program->ops)
+    if (wf_handshake_of(&self->planner->slice->handshakes, *op) & WF_FREES_REGISTERS &&
+        (*op)->order >= place->order && share_threads(self, *op, place))
+      return true;
+  return false;
+}
+
+// Empty if there are none. The same threads come to all of them, since they share a count.
+static wf_ops find_places(search *self, const candidate *wanted) {
+  const wf_ops guarded = find_guarded(self, wanted);
+  sites all = {0};
+  WF_EACH (op, guarded)
+    if (!add_to_sites(self, wanted, *op, &all)) return (wf_ops){0};
+  wf_ops places = {0};
+  WF_EACH (at, all) {
+    const wf_op *place =
+        wanted->is_narrow ? find_narrow_place(self, *at, wanted->access) : find_place(self, *at);
+    if (!place || holds_up_registers(self, place) ||
+        (places.count && !wf_is_same_crew(crew_at(self, place), crew_at(self, places.at[0]))))
+      return (wf_ops){0};
+    WF_PUSH(&self->arena, places, self->planner->program->ops.at[place->id]);
+  }
+  return places;
 }
 
 static wf_op *address_of(const wf_planner *planner, const wf_object *object) {
@@ -151,58 +238,139 @@ static wf_op *address_of(const wf_planner *planner, const wf_object *object) {
   return NULL;
 }
 
-// For the phase that is signalled in this iteration, or `turns` whole turns earlier. The one before the first
-// has ended already.
-static wf_op *draft_wait(wf_planner *planner, const ring *self, uint32_t turns) {
-  wf_op *wait = wf_draft_op(planner, WF_OP_MBARRIER_TEST, 0, WF_PARITY | WF_BLOCKS),
-        *iteration = wf_draft_op(planner, WF_OP_SPECIAL, WF_ITERATION, 0);
-  wf_op *slot = wf_draft_immediate(planner, WF_OP_UREM, iteration, self->slots),
-        *turn = wf_draft_immediate(planner, WF_OP_UDIV, iteration, self->slots);
-  wait->object = planner->program->objects.at[self->mbarriers->id];
-  wait->number = turns;
-  wait->args[WF_MBARRIER] = wf_draft_binary(planner, WF_OP_ADD, address_of(planner, self->mbarriers),
-                                            wf_draft_immediate(planner, WF_OP_MUL, slot, WF_MBARRIER_BYTES));
-  wait->args[WF_VALUE] =
-      wf_draft_immediate(planner, WF_OP_AND, wf_draft_immediate(planner, WF_OP_ADD, turn, turns), 1);
+// For the phase of this item, or of the one a turn before; the phase before the first has ended already.
+static wf_op *draft_wait(wf_planner *planner, const candidate *wanted, unsigned counter) {
+  const wf_ring *ring = &wanted->ring;
+  wf_op *wait = wf_draft_op(planner, WF_OP_MBARRIER_TEST, counter, WF_PARITY | WF_BLOCKS),
+        *item = wf_draft_op(planner, WF_OP_SPECIAL, WF_VISITS, 0);
+  item->number = counter;
+  wf_op *slot = wf_draft_immediate(planner, WF_OP_UREM, item, ring->slots),
+        *turn = wf_draft_immediate(planner, WF_OP_UDIV, item, ring->slots);
+  wf_op *offset = wf_draft_immediate(planner, WF_OP_ADD,
+                                     wf_draft_immediate(planner, WF_OP_MUL, slot, ring->stride), ring->first);
+  wait->object = planner->program->objects.at[ring->object->id];
+  wait->number = 2ULL * ring->slots;
+  wait->args[WF_MBARRIER] = wf_draft_binary(planner, WF_OP_ADD, address_of(planner, ring->object), offset);
+  wait->args[WF_VALUE] = wf_draft_immediate(
+      planner, WF_OP_AND, wf_draft_immediate(planner, WF_OP_ADD, turn, wanted->is_behind), 1);
   return wait;
 }
 
-static wf_repair *find_wait(const wf_planner *planner, const wf_object *mbarriers, const wf_loop *loop) {
-  for (uint32_t i = planner->round_start; i < planner->plan->repairs.count; ++i) {
-    wf_repair *repair = planner->plan->repairs.at[i];
-    if (repair->ops.count && repair->ops.at[0]->object == mbarriers && repair->place->block->loop == loop)
-      return repair;
+static wf_ring ring_of_repair(const wf_repair *repair) {
+  const wf_unawaited *waited = &repair->mends.at->unawaited;
+  return (wf_ring){waited->mbarrier, (uint32_t)waited->offset, waited->stride, waited->slots};
+}
+
+// Returns zero if the ring has a wait on trial already, or if the trials are used up.
+static unsigned next_counter(const wf_planner *planner, wf_ring ring) {
+  unsigned used = 0;
+  for (uint32_t i = 0; i < planner->plan->repairs.count; ++i) {
+    const wf_repair *repair = planner->plan->repairs.at[i];
+    if (!wf_is_ring_wait(repair)) continue;
+    if (i >= planner->round_start && wf_is_same_ring(ring_of_repair(repair), ring)) return 0;
+    ++used;
   }
+  return used < WF_MAX_COUNTED_WAITS ? used + 1 : 0;
+}
+
+static const wf_op *first_signal(const search *self, wf_ring ring) {
+  WF_EACH (use, self->protocol->uses)
+    if (wf_is_signal(use) && wf_rings_meet(use->ring, ring)) return use->op;
   return NULL;
 }
 
-wf_repair *wf_await_ring(wf_planner *planner, const wf_hazard *hazard) {
-  const wf_unawaited *missed = &hazard->unawaited;
-  if (!missed->signal || planner->slice->uses_cluster || !wf_has_parity_wait(planner->program)) return NULL;
-  ring self = {planner,
-               missed->mbarrier,
-               (uint32_t)(missed->mbarrier->size / WF_MBARRIER_BYTES),
-               outermost_loop(missed->signal),
-               outermost_loop(hazard->until),
-               .waiters = NULL};
-  if (self.mbarriers->dynamic || !self.slots || self.slots > MAX_SLOTS || !self.signalling || !self.waiting ||
-      !address_of(planner, self.mbarriers))
-    return NULL;
-  wf_repair *repair = find_wait(planner, self.mbarriers, self.waiting);
-  if (repair) return repair;
-  // A refill waits a turn behind. A read that has run ahead of its data meets the fill of the turn before.
-  bool is_behind = hazard->second.writes;
-  if (hazard->first.writes == is_behind || (missed->lag != self.slots && (is_behind || missed->lag)))
-    return NULL;
-  const wf_op *place = find_place(planner, hazard->until, self.waiting);
-  if (!place || wf_was_tried(planner, place, WF_REMEDY_WAIT, FORM_RING)) return NULL;
-  self.waiters = &wf_audience_of(planner->terrain.all, place->block)->threads;
-  if (!wf_run_equally_often(planner->facts, self.signalling, self.waiting) ||
-      !ends_a_phase_each_iteration(&self) || !wf_is_rehearsed(planner->plan->survey, missed->signal) ||
-      has_unchecked_wait(planner))
-    return NULL;
-  wf_mark_tried(planner, place, WF_REMEDY_WAIT, FORM_RING);
-  repair = wf_begin_repair(planner, WF_REMEDY_WAIT, place);
-  wf_add_to_repair(planner, repair, draft_wait(planner, &self, is_behind), place);
-  return repair;
+// The hazard for which the wait was thought of comes first, and describes it.
+static void note_mended(const search *self, const candidate *wanted, const wf_hazard *first,
+                        wf_repair *repair) {
+  const wf_ring *ring = &wanted->ring;
+  WF_PUSH(self->planner->arena, repair->mends, *first);
+  repair->mends.at->unawaited = (wf_unawaited){first_signal(self, *ring), ring->object, ring->first,
+                                               wanted->is_behind,         ring->stride, ring->slots};
+  WF_EACH (hazard, self->hazards)
+    if (*hazard != first && is_served(self, wanted, *hazard))
+      WF_PUSH(self->planner->arena, repair->mends, **hazard);
+}
+
+static bool try_candidate(search *self, const candidate *wanted, const wf_hazard *hazard) {
+  wf_planner *planner = self->planner;
+  const unsigned counter = next_counter(planner, wanted->ring);
+  if (!counter || !wanted->ring.object->value) return false;
+  const wf_ops places = find_places(self, wanted);
+  if (!places.count) return false;
+  uint64_t key = wf_mix2(wf_mix2(wanted->ring.object->id, wanted->ring.first), wanted->is_behind);
+  WF_EACH (place, places) key = wf_mix2(key, (*place)->id);
+  if ((*wf_map_slot(planner->arena, &planner->tried_rings, key >> 1))++ ||
+      !wf_ends_a_phase_for_each(planner, self->protocol, wanted->ring, &places))
+    return false;
+  wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_WAIT, places.at[0]);
+  WF_EACH (place, places) wf_add_to_repair(planner, repair, draft_wait(planner, wanted, counter), *place);
+  note_mended(self, wanted, hazard, repair);
+  return true;
+}
+
+// Inner loops that only happen to be equally long take no items, so each depth is tried.
+static bool try_hazard(search *self, const wf_hazard *hazard, wf_ring ring) {
+  const wf_op *access = hazard->second.op;
+  candidate wanted = {ring, access, hazard->second.writes, wf_loop_depth(access->block->loop),
+                      .is_narrow = false};
+  // A copy that waited for the one before it would still not wait for that one's readers.
+  if (!ring.object || wf_rings_meet(ring_of(self, access), ring)) return false;
+  const uint64_t key = wf_mix2(wf_mix2(ring.object->id, ring.first), access->block->index);
+  if ((*wf_map_slot(&self->arena, &self->tried, key >> 2 << 1 | wanted.is_behind))++) return false;
+  for (; wanted.depth; --wanted.depth)
+    for (unsigned is_narrow = 0; is_narrow < 2; ++is_narrow) {
+      wanted.is_narrow = is_narrow;
+      if (try_candidate(self, &wanted, hazard)) return true;
+    }
+  return false;
+}
+
+// A read is tried first, since its data's hazard is the cause of the others.
+static bool try_hazards(search *self) {
+  bool found = false;
+  for (unsigned writes = 0; writes < 2; ++writes)
+    for (uint32_t i = 0; i < self->hazards.count; ++i)
+      if (self->hazards.at[i]->second.writes == writes)
+        found |= try_hazard(self, self->hazards.at[i], self->owed.at[i]);
+  return found;
+}
+
+static bool signals_in_loop(const wf_program *program) {
+  WF_EACH (op, program->ops)
+    if ((*op)->args[WF_MBARRIER] && (*op)->code != WF_OP_MBARRIER_INIT && (*op)->block->loop) return true;
+  return false;
+}
+
+bool wf_await_rings(wf_planner *planner, wf_ring_tier tier) {
+  bool is_wanted = false;
+  WF_EACH (hazard, planner->plan->left.list) is_wanted |= may_lack_wait(hazard);
+  if (!is_wanted || !signals_in_loop(planner->program) || !wf_has_parity_wait(planner->program)) return false;
+  search self = {.planner = planner, .protocol = wf_read_protocol(planner), .tier = tier};
+  gather_hazards(&self);
+  const bool found = self.hazards.count && wf_is_all_rehearsed(planner, self.protocol) && try_hazards(&self);
+  wf_arena_free(&self.arena);
+  return found;
+}
+
+// A wait that is not ordered after its mbarrier's start, or that leaves a race of its own, is the wrong one.
+static bool leaves_hazard(const wf_plan *plan, const wf_repair *repair) {
+  WF_EACH (hazard, plan->left.list) {
+    WF_EACH (wait, repair->ops)
+      if (hazard->first.op == *wait || hazard->second.op == *wait) return true;
+    if (wf_hazard_pair(hazard) == wf_hazard_pair(repair->mends.at)) return true;
+  }
+  return false;
+}
+
+bool wf_drop_wrong_ring_waits(wf_planner *planner) {
+  bool dropped = false;
+  for (uint32_t i = planner->round_start; i < planner->plan->repairs.count; ++i) {
+    wf_repair *repair = planner->plan->repairs.at[i];
+    if (repair->withdrawn || !wf_is_ring_wait(repair)) continue;
+    if (!leaves_hazard(planner->plan, repair) && wf_rehearse_wait(planner, repair, ring_of_repair(repair)))
+      continue;
+    wf_withdraw(planner->program, repair);
+    dropped = true;
+  }
+  return dropped;
 }

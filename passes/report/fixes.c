@@ -199,7 +199,7 @@ static bool can_name(wf_arena *arena, const wf_object *object, const wf_statemen
 
 static const char *why_no_text(const wf_fixes *self, const insertion *at) {
   WF_EACH (op, at->ops) {
-    if ((*op)->code == WF_OP_MBARRIER_TEST && (*op)->block->loop)
+    if ((*op)->code == WF_OP_MBARRIER_TEST && (*op)->variant)
       return "its stage and parity follow from the loop's count; wait as the ring's other side does";
     if (!wf_cuda_statement(self->arena, *op, repair_of(self, *op)->splits))
       return "the threads come there different numbers of times; give the loop the same count in all of them";

@@ -30,6 +30,11 @@ const char *wf_describe_unawaited(wf_arena *arena, const wf_unawaited *unawaited
     name = wf_format(arena, "'%s[%" PRId64 "]'", object->name, unawaited->offset / WF_MBARRIER_BYTES);
   else if (object->size != WF_MBARRIER_BYTES)
     name = wf_format(arena, "at byte %" PRId64 " of %s", unawaited->offset, name);
+  if (unawaited->slots > 1)
+    return wf_format(arena, "the mbarrier %s and the next %u of its ring in turn, first for parity %u", name,
+                     unawaited->slots - 1, unawaited->phase);
+  if (unawaited->slots)
+    return wf_format(arena, "the mbarrier %s, first for parity %u", name, unawaited->phase);
   return wf_format(arena, "the mbarrier %s, here for parity %u", name, unawaited->phase % 2);
 }
 

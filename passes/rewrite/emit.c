@@ -27,6 +27,7 @@ typedef struct emission {
   WF_VEC(insertion) insertions;
   WF_VEC(access) accesses;
   wf_map claimed; // accesses, by op id
+  wf_counts counts;
 } emission;
 
 static void find_insertions(emission *self, const wf_block *block) {
@@ -53,7 +54,7 @@ static void insert(emission *self, const insertion *at) {
   LLVMValueRef instruction = at->site.at[0];
   if (at->anchor->code == WF_OP_EDGE)
     instruction = LLVMGetBasicBlockTerminator(wf_split_edge(instruction, (unsigned)at->anchor->number));
-  WF_EACH (op, at->ops) wf_build_repair_op(&self->arena, *op, instruction);
+  WF_EACH (op, at->ops) wf_build_repair_op(&self->arena, *op, instruction, &self->counts);
   wf_declare_synchronising(&at->site);
 }
 
@@ -72,6 +73,7 @@ bool wf_emit_repairs(const wf_plan *plan) {
   WF_EACH (at, self.accesses) wf_declare_shared(&at->site, at->argument);
   WF_EACH (at, self.accesses)
     if (at->make_coherent) wf_make_coherent(&self.arena, at->site.at[0]);
+  wf_settle_counts(&self.counts, program->kernel);
   bool changed = self.insertions.count || self.accesses.count;
   wf_arena_free(&self.arena);
   return changed;

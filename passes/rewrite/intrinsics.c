@@ -95,7 +95,7 @@ typedef struct emitter {
   LLVMModuleRef module;
   LLVMBuilderRef builder;
   LLVMTypeRef word;
-  LLVMValueRef iteration; // see WF_ITERATION
+  LLVMValueRef visits; // see WF_VISITS
 } emitter;
 
 static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueRef *operands,
@@ -112,7 +112,7 @@ static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueR
 
 static LLVMValueRef build_value(const emitter *self, const wf_op *op) {
   if (op->code == WF_OP_CONSTANT) return LLVMConstInt(self->word, op->number, false);
-  if (op->code == WF_OP_SPECIAL && op->variant == WF_ITERATION) return self->iteration;
+  if (op->code == WF_OP_SPECIAL && op->variant == WF_VISITS) return self->visits;
   if (op->code == WF_OP_SPECIAL) {
     const char *vector = op->variant < WF_BLOCK_SIZE_X ? "tid" : "ntid";
     const char *name =
@@ -133,26 +133,21 @@ static LLVMValueRef build_value(const emitter *self, const wf_op *op) {
   }
 }
 
-static bool waits_on_ring(const wf_op *op) { return op->code == WF_OP_MBARRIER_TEST && op->block->loop; }
-
 static LLVMValueRef build_mbarrier(const emitter *self, const wf_op *op) {
-  if (!waits_on_ring(op)) return op->object->value;
+  if (!op->variant) return op->object->value;
   LLVMValueRef offset = build_value(self, op->args[WF_MBARRIER]->args[1]);
   return LLVMBuildGEP2(self->builder, LLVMInt8TypeInContext(LLVMGetModuleContext(self->module)),
                        op->object->value, &offset, 1, "");
 }
 
-// `visits++`, on a new local variable that starts at zero.
-static LLVMValueRef count_visits(const emitter *self, LLVMValueRef instruction) {
-  LLVMBuilderRef entry = LLVMCreateBuilderInContext(LLVMGetValueContext(instruction));
-  LLVMPositionBuilderBefore(entry,
-                            LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(wf_function_of(instruction))));
-  LLVMValueRef slot = LLVMBuildAlloca(entry, self->word, "visits");
-  LLVMBuildStore(entry, LLVMConstNull(self->word), slot);
-  LLVMDisposeBuilder(entry);
-  LLVMValueRef visits = LLVMBuildLoad2(self->builder, self->word, slot, "");
-  LLVMBuildStore(self->builder, LLVMBuildAdd(self->builder, visits, LLVMConstInt(self->word, 1, false), ""),
-                 slot);
+// `visits++`, modulo the wait's period.
+static LLVMValueRef count_visit(const emitter *self, const wf_op *wait, LLVMValueRef count) {
+  LLVMValueRef visits = LLVMBuildLoad2(self->builder, self->word, count, "");
+  LLVMValueRef next = LLVMBuildAdd(self->builder, visits, LLVMConstInt(self->word, 1, false), "");
+  LLVMValueRef wraps =
+      LLVMBuildICmp(self->builder, LLVMIntEQ, next, LLVMConstInt(self->word, wait->number, false), "");
+  LLVMBuildStore(self->builder, LLVMBuildSelect(self->builder, wraps, LLVMConstNull(self->word), next, ""),
+                 count);
   return visits;
 }
 
@@ -211,13 +206,14 @@ static void build_memory_fence(const emitter *self, const wf_op *op) {
   LLVMBuildFenceSyncScope(self->builder, LLVMAtomicOrderingAcquireRelease, scope, "");
 }
 
-void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction) {
+void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction, wf_counts *counts) {
   LLVMContextRef context = LLVMGetValueContext(instruction);
   LLVMModuleRef module = LLVMGetGlobalParent(wf_function_of(instruction));
   emitter self = {arena, module, LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context), NULL};
   LLVMPositionBuilderBefore(self.builder, instruction);
   LLVMSetCurrentDebugLocation2(self.builder, LLVMInstructionGetDebugLoc(instruction));
-  if (waits_on_ring(op)) self.iteration = count_visits(&self, instruction);
+  if (op->code == WF_OP_MBARRIER_TEST && op->variant)
+    self.visits = count_visit(&self, op, wf_count_for(counts, module, op->variant));
   if (op->code == WF_OP_MBARRIER_TEST || (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_DRAIN))
     build_loop(&self, op, instruction);
   else if (op->code == WF_OP_BARRIER && !wf_is_constant(op->args[WF_ADDRESS]))

@@ -1,7 +1,7 @@
 // Either side of a ring gets its wait back, however the stage is counted.
-// RUN: %repairs async,race,deadlock --n=8 -DLEFT_OUT=1 -DSLOTS=3 | FileCheck %s -DRING=filled
-// RUN: %repairs async,race,deadlock --n=8 -DLEFT_OUT=2 -DSLOTS=3 -O0 | FileCheck %s -DRING=drained
-// CHECK: inserted mbarrier.try_wait.parity on the mbarrier '[[RING]][{{.}}]', here for parity 0
+// RUN: %repairs async,race,deadlock --n=8 -DLEFT_OUT=1 -DSLOTS=3 | FileCheck %s -DRING=filled -DPARITY=0
+// RUN: %repairs async,race,deadlock --n=8 -DLEFT_OUT=2 -DSLOTS=3 -O0 | FileCheck %s -DRING=drained -DPARITY=1
+// CHECK: inserted mbarrier.try_wait.parity on the mbarrier '[[RING]][0]' and the next 2 of its ring in turn, first for parity [[PARITY]]
 // CHECK-NOT: inserted
 //
 // No wait is added if its phase may never end, or if the next can end before a lane has looked.
