@@ -60,7 +60,8 @@ static void add_access(wf_prover *prover, wf_path *path, const wf_access *made) 
   wf_compare_accesses(prover, &(wf_pending){.access = access, .flight = may_overtake_itself(access)}, access,
                       &access->context.threads);
 
-  const wf_pending entry = {access, path->context.constraints, 0, wf_is_asynchronous(access->op->code)};
+  const wf_pending entry = {access, path->context.constraints,
+                            .flight = wf_is_asynchronous(access->op->code)};
   WF_PUSH(arena, prover->accesses, access);
   WF_PUSH(arena, path->pending, entry);
   if (path->left_at == WF_NEVER) return;
@@ -203,11 +204,28 @@ static void step_barrier(wf_prover *prover, wf_path *path, const wf_op *op) {
   path->pending.count = kept;
 }
 
+// The level of the aligned groups of lanes that a mask names, each lane naming its own; else that of a
+// thread.
+static unsigned level_of_mask(const wf_context *context, const wf_form *mask) {
+  if (!wf_is_concrete(mask) || !wf_has_threads(&context->threads)) return WF_LEVEL_THREAD;
+  const uint32_t first = (uint32_t)wf_lane(mask->base, wf_next_thread(&context->threads, 0));
+  const unsigned width = (unsigned)__builtin_popcount(first);
+  if (wf_is_scalar(mask) && width == WF_WARP_SIZE) return WF_LEVEL_WARP;
+  if (!width || width & (width - 1)) return WF_LEVEL_THREAD;
+  WF_EACH_MEMBER (t, &context->threads)
+    if ((uint32_t)wf_lane(mask->base, t) != wf_low_mask(width) << (t % WF_WARP_SIZE & -width))
+      return WF_LEVEL_THREAD;
+  return (unsigned)__builtin_ctz(width);
+}
+
 static void step_warp_barrier(wf_prover *prover, wf_path *path, const wf_op *op) {
-  const wf_form *mask = wf_form_of(prover, path, op->args[WF_MASK]);
-  if (path->level < WF_LEVEL_WARP || op->guard || !wf_is_scalar(mask) ||
-      (uint32_t)mask->base.constant != UINT32_MAX)
+  const unsigned level = level_of_mask(&path->context, wf_form_of(prover, path, op->args[WF_MASK]));
+  if (path->level < level || op->guard) return;
+  if (level < WF_LEVEL_WARP) {
+    WF_EACH (entry, path->pending)
+      if (!entry->flight) entry->ordered_level = (uint8_t)WF_MAX(entry->ordered_level, level);
     return;
+  }
   uint32_t warps = 0;
   for (unsigned warp = 0; warp < WF_MAX_WARPS; ++warp)
     warps |= (uint32_t)(path->context.threads.lanes[warp] != 0) << warp;

@@ -19,6 +19,7 @@ typedef struct comparison {
   wf_prover *prover;
   side sides[2];
   uint32_t ordered_warps;
+  uint8_t ordered_level;
   bool is_in_flight; // so that the first access races with its own thread too
   bool is_whole;     // the sums are the accesses' own, so each stays inside its object
 } comparison;
@@ -94,7 +95,8 @@ static uint32_t group_of(const comparison *self, const span *touch) {
   bool both_tiles = a->op->code == WF_OP_TILE && b->op->code == WF_OP_TILE;
   if (both_tiles || self->ordered_warps >> warp & 1) return WF_MAX_BLOCK_THREADS + warp;
   bool is_nobodys = self->is_in_flight || (a != b && (a->is_collective || b->is_collective));
-  return is_nobodys ? touch->side : touch->thread;
+  if (is_nobodys) return touch->side;
+  return a->is_collective ? touch->thread : (uint32_t)touch->thread >> self->ordered_level;
 }
 
 static bool is_sorted(const span *first, const span *end) {
@@ -231,6 +233,7 @@ static meeting remembered_meeting(const comparison *self) {
   if (!is_concrete(a) || !is_concrete(b) || a->object != b->object) return find_meeting(self);
   uint64_t key = wf_mix2(side_key(self, &self->sides[0]), side_key(self, &self->sides[1]));
   key = wf_mix2(key, (uint64_t)(a->offset->base.constant - b->offset->base.constant));
+  key = wf_mix2(key, self->ordered_level);
   key = wf_mix2(key, (uint64_t)self->ordered_warps << 2 | (uint64_t)(a == b) << 1 | self->is_in_flight) >> 1;
   uint64_t *known = wf_map_slot(self->prover->domain.arena, &self->prover->verdicts, key);
   self->prover->domain.steps += WF_MAX_WARPS;
@@ -303,7 +306,8 @@ static bool can_conflict(const wf_access *a, const wf_access *b) {
 
 static void leave_open(wf_prover *prover, const wf_pending *first, const wf_access *second, meeting found) {
   wf_proof *proof = &prover->proof;
-  const wf_suspect suspect = {first->access, second, first->only_if, first->ordered_warps};
+  const wf_suspect suspect = {
+      first->access, second, first->only_if, first->ordered_warps, first->ordered_level, first->flight != 0};
   uint64_t *position =
       wf_map_slot(prover->results, &proof->index, wf_pair_key(first->access->op, second->op));
   if (!*position) {
@@ -339,6 +343,7 @@ void wf_compare_accesses(wf_prover *prover, const wf_pending *first, const wf_ac
   const comparison self = {prover,
                            {{a, &a->context.threads, a->offset->sum}, {second, threads, second->offset->sum}},
                            first->ordered_warps,
+                           first->ordered_level,
                            first->flight != 0,
                            .is_whole = true};
   meeting found = remembered_meeting(&self);

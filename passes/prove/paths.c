@@ -140,6 +140,7 @@ static wf_pendings merge_pending(wf_prover *prover, const wf_path *a, const wf_p
       entry.only_if = wf_common_constraints(entry.only_if, twin->only_if);
       entry.ordered_warps = (entry.ordered_warps | not_in_a) & (twin->ordered_warps | not_in_b) &
                             (entry.ordered_warps | twin->ordered_warps);
+      entry.ordered_level = WF_MIN(entry.ordered_level, twin->ordered_level);
       entry.flight = later_flight(entry.flight, twin->flight);
     } else {
       const wf_constraint *way = (left < right ? a : b)->context.constraints;

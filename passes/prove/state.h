@@ -29,6 +29,7 @@ typedef struct wf_pending {
   wf_access *access;
   const wf_constraint *only_if;
   uint32_t ordered_warps; // those that have passed a warp barrier since
+  uint8_t ordered_level;  // each group of lanes of this level has passed one of its own
   uint8_t flight;         // for an asynchronous access, the commits since plus one; zero once complete
 } wf_pending;
 
@@ -73,6 +74,8 @@ typedef struct wf_suspect {
   const wf_access *first, *second;
   const wf_constraint *only_if;
   uint32_t ordered_warps;
+  uint8_t ordered_level;
+  bool is_in_flight; // so that the first access races with its own thread too
 } wf_suspect;
 
 typedef struct wf_prover {

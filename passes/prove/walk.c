@@ -163,7 +163,7 @@ static bool run_first_iterations(walker *self, induction *plan) {
     WF_EACH (entry, path->pending)
       if (entry->access->index < plan->floor)
         WF_PUSH(prover->domain.arena, plan->survivors,
-                (wf_pending){entry->access, NULL, entry->ordered_warps, entry->flight});
+                (wf_pending){entry->access, NULL, entry->ordered_warps, entry->ordered_level, entry->flight});
     plan->period = synchronises ? WF_MAX(plan->period, 1) : 1;
     return true;
   }
@@ -196,7 +196,7 @@ static void close_induction(walker *self, const induction *plan, const wf_path *
     if (entry->access->index >= round_end) break;
     if (synchronises && entry->access->index >= plan->floor) compare_with_loop(prover, plan, entry);
     WF_PUSH(prover->domain.arena, lasting.pending,
-            (wf_pending){entry->access, NULL, entry->ordered_warps, entry->flight});
+            (wf_pending){entry->access, NULL, entry->ordered_warps, entry->ordered_level, entry->flight});
   }
   wf_thread_set leavers = {0};
   WF_EACH (out, plan->here->exits) {

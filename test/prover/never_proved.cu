@@ -114,3 +114,38 @@ CASE(address_is_a_distance) {
   scratch[s - scratch + T] = in[T];
   out[T] = s[127 - T];
 }
+
+// CHECK: kernel 'partner_is_in_another_tile':
+CASE(partner_is_in_another_tile) {
+  __shared__ int s[128];
+  s[T] = in[T];
+  __syncwarp(0xFFU << (T & 24));
+  out[T] = s[T ^ (n == 77777 ? 8 : 1)];
+}
+
+// CHECK: kernel 'tile_barrier_is_skipped':
+CASE(tile_barrier_is_skipped) {
+  __shared__ int s[128];
+  s[T] = in[T];
+  if (in[T / 8] != 77777) __syncwarp(0xFFU << (T & 24));
+  out[T] = s[T ^ 1];
+}
+
+// CHECK: kernel 'mask_names_every_other_lane':
+CASE(mask_names_every_other_lane) {
+  __shared__ int s[128];
+  s[T] = in[T];
+  __syncwarp(0x55555555U << (T & 1));
+  out[T] = s[T ^ 1];
+}
+
+// CHECK: kernel 'tile_barrier_comes_too_late':
+CASE(tile_barrier_comes_too_late) {
+  __shared__ int s[128];
+  for (int k = 0; k < n; ++k) {
+    s[T] = in[T + k];
+    __syncwarp(0xFFU << (T & 24));
+    out[T] += s[T ^ 7];
+    if (k != 77777) __syncwarp(0xFFU << (T & 24));
+  }
+}

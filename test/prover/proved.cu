@@ -124,3 +124,26 @@ CASE(one_flag_guards_all) {
   if (n > 5) __syncthreads();
   out[T] = s[127 - T];
 }
+
+// CHECK-LABEL: kernel 'tiles_of_eight_lanes': clean
+// CHECK-NEXT: assurance: proved
+CASE(tiles_of_eight_lanes) {
+  __shared__ int s[128];
+  const unsigned tile = 0xFFU << (T & 24);
+  for (int k = 0; k < n; ++k) {
+    s[T] = in[T + k];
+    __syncwarp(tile);
+    out[T] += s[T ^ 7];
+    __syncwarp(tile);
+  }
+}
+
+// CHECK-LABEL: kernel 'half_of_the_first_warp': clean
+// CHECK-NEXT: assurance: proved
+CASE(half_of_the_first_warp) {
+  __shared__ int s[16];
+  if (T >= 16) return;
+  s[T] = in[T];
+  __syncwarp(0xFFFF);
+  out[T] = s[15 - T];
+}
