@@ -9,11 +9,21 @@
 // to give them one value, which holds by induction up to the first race.
 #include "prove/state.h"
 
-enum { MAX_WITNESSES = 12 };
+// Beyond the first few pairs, those that an argument moves are searched for as long as that stays cheap.
+enum { SURE_WITNESSES = 12, MAX_WITNESSES = 64, WITNESS_STEPS = 1 << 17 };
+
+static bool is_moved_by_argument(const wf_facts *facts, const wf_open_pair *pair) {
+  return (wf_depends(facts, pair->first->args[WF_ADDRESS]) |
+          wf_depends(facts, pair->second->args[WF_ADDRESS])) &
+         WF_ON_ARGUMENT;
+}
 
 static void find_witnesses(wf_prover *prover) {
+  const uint64_t limit = prover->domain.steps + WITNESS_STEPS;
   for (uint32_t i = 0; i < WF_MIN(prover->proof.open.count, MAX_WITNESSES); ++i) {
     wf_open_pair *pair = &prover->proof.open.at[i];
+    if (i >= SURE_WITNESSES && (prover->domain.steps > limit || !is_moved_by_argument(prover->facts, pair)))
+      continue;
     if (pair->crosses_warps) pair->witness = wf_find_witness(prover, &prover->suspects.at[i], true);
     if (!pair->witness) pair->witness = wf_find_witness(prover, &prover->suspects.at[i], false);
   }

@@ -30,6 +30,7 @@ typedef struct wf_loop_run {
 typedef struct wf_witness {
   WF_VEC(wf_input_choice) inputs;
   WF_VEC(wf_loop_run) runs; // how far loops must have run by then
+  bool is_shift;            // one argument moves the two addresses apart, and scales neither
 } wf_witness;
 
 typedef struct wf_open_pair {

@@ -90,6 +90,10 @@ static const wf_form *value_of(wf_prover *prover, const wf_path *path, const wf_
   if (wf_is_arithmetic(op->code)) return computed_value(prover, path, op);
   if (wf_is_exchange(op->code)) return exchanged_value(prover, path, op);
   switch (op->code) {
+  case WF_OP_MAP_RANK:
+    // Such a kernel is not proved, but a witness can still be found from the offset in the other block.
+    return prover->relevance.reaches_peers ? wf_form_of(prover, path, op->args[WF_ADDRESS])
+                                           : any_value(prover, op, WF_LEVEL_THREAD);
   case WF_OP_LOAD: return loaded_value(prover, path, op);
   case WF_OP_BARRIER: {
     bool is_of_all = !op->args[WF_COUNT] && !op->guard && path->level >= WF_LEVEL_BLOCK;

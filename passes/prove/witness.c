@@ -7,12 +7,15 @@
 #include "analysis/address.h"
 #include "ir/compute.h"
 
+#include <stdlib.h>
+
 enum {
   MAX_VARIABLES = 12,
   MAX_EVALUATIONS = 60000,
   MAX_DEPTH = 40,
   KNOWN_VALUES = 256,
   MAX_RESTARTS = 24,
+  MAX_SURVEYS = 10,
   MAX_SWEEPS = 3,
   ROOMY_INPUT = 256,
   ROOMY_TURNS = 6,
@@ -193,7 +196,9 @@ static bool reach_both(search *self) {
 
 static bool can_race(const search *self, uint32_t a, uint32_t b, bool across_warps) {
   if (a / WF_WARP_SIZE != b / WF_WARP_SIZE) return true;
-  return !across_warps && a != b && !(self->suspect->ordered_warps >> a / WF_WARP_SIZE & 1);
+  if (across_warps || a == b) return false;
+  if (!((a ^ b) >> self->suspect->ordered_level)) return false;
+  return !(self->suspect->ordered_warps >> a / WF_WARP_SIZE & 1);
 }
 
 // Looks among the threads of one side for one that meets the other side's.
@@ -262,9 +267,102 @@ static bool find_with_room(search *self, bool across_warps) {
   return false;
 }
 
+// Where a thread's access starts.
+typedef struct position {
+  int64_t offset;
+  uint32_t thread;
+} position;
+
+typedef struct positions {
+  uint32_t count;
+  position at[WF_MAX_BLOCK_THREADS];
+} positions;
+
+static int compare_positions(const void *a, const void *b) {
+  const position *left = a, *right = b;
+  return left->offset != right->offset ? WF_COMPARE(left->offset, right->offset)
+                                       : WF_COMPARE(left->thread, right->thread);
+}
+
+static void find_positions(search *self, unsigned side, positions *all) {
+  const wf_access *access = self->sides[side];
+  const bool is_shared = wf_sum_level(&access->offset->sum) >= WF_LEVEL_BLOCK;
+  int64_t sum = 0;
+  all->count = 0;
+  WF_EACH_MEMBER (t, &access->context.threads) {
+    self->threads[side] = t;
+    if (!is_shared || t == wf_next_thread(&access->context.threads, 0))
+      sum = sum_value(self, &access->offset->sum, side, 0);
+    const int64_t offset = (int64_t)((uint64_t)sum + (uint64_t)wf_lane(access->offset->base, t));
+    if (offset >= access->reach.low && offset <= access->reach.high)
+      all->at[all->count++] = (position){offset, t};
+    ++self->evaluations;
+  }
+  qsort(all->at, all->count, sizeof *all->at, compare_positions);
+}
+
+// Looks among all pairs of threads, by a merge of the two sides' offsets.
+static bool find_any_pair(search *self, bool across_warps) {
+  positions sides[2];
+  for (unsigned side = 0; side < 2; ++side) find_positions(self, side, &sides[side]);
+  const position *first = sides[1].at, *end = first + sides[1].count;
+  WF_EACH (own, sides[0]) {
+    while (first < end && first->offset + self->sides[1]->bytes <= own->offset) ++first;
+    for (const position *other = first; other < end && other->offset < own->offset + self->sides[0]->bytes;
+         ++other) {
+      if (++self->evaluations > MAX_EVALUATIONS) return false;
+      const bool is_own_copy = self->suspect->is_in_flight && !across_warps && own->thread == other->thread;
+      if (!is_own_copy && !can_race(self, own->thread, other->thread, across_warps)) continue;
+      self->threads[0] = own->thread;
+      self->threads[1] = other->thread;
+      if (path_cost(self) == 0) return self->evaluations <= MAX_EVALUATIONS;
+    }
+  }
+  return false;
+}
+
+// An argument that is only added to an address may well be zero, which a pitch or a count may not.
+static bool is_added(const search *self, const variable *at) {
+  for (unsigned side = 0; side < 2; ++side)
+    WF_EACH (summand, self->sides[side]->offset->sum)
+      if (summand->unknown == at->unknown) return true;
+  return false;
+}
+
+// Some pairs meet for only a few threads, as `s[t + shift]` and `s[0]` do.
+static bool find_among_all(search *self, bool across_warps) {
+  static const int64_t LIKELY[MAX_SURVEYS] = {3, 2, 1, 0, 16, 5, 32, 7, 8, 4};
+  for (unsigned attempt = 0; attempt < MAX_SURVEYS && self->evaluations < MAX_EVALUATIONS; ++attempt) {
+    restart(self, 3 * attempt);
+    bool has_argument = false;
+    for (variable *at = self->variables; at < self->variables + self->count; ++at) {
+      if (!is_argument(self, at)) continue;
+      has_argument = true;
+      if (LIKELY[attempt] || is_added(self, at)) at->value = clamped(self, at->unknown, LIKELY[attempt]);
+    }
+    if (!has_argument) return false;
+    if (reach_both(self) && find_any_pair(self, across_warps)) return true;
+  }
+  return false;
+}
+
+static bool is_shift(const search *self) {
+  const wf_unknown *only = NULL;
+  wf_terms difference = self->sides[0]->offset->sum;
+  if (!wf_add_sums(&difference, -1, &self->sides[1]->offset->sum)) return false;
+  WF_EACH (summand, difference) {
+    const bool is_wrap = summand->scale % (1LL << 32) == 0;
+    if (is_wrap) continue;
+    if (only || !is_input(self, summand->unknown)) return false;
+    only = summand->unknown;
+  }
+  return only && only->op->code == WF_OP_ARGUMENT;
+}
+
 static const wf_witness *record(const search *self) {
   wf_arena *arena = self->prover->results;
   wf_witness *witness = WF_NEW(arena, wf_witness);
+  witness->is_shift = is_shift(self);
   for (const variable *at = self->variables; at < self->variables + self->count; ++at) {
     if (is_input(self, at->unknown))
       WF_PUSH(arena, witness->inputs, (wf_input_choice){at->unknown->op, (uint64_t)at->value});
@@ -287,6 +385,7 @@ const wf_witness *wf_find_witness(wf_prover *prover, const wf_suspect *suspect, 
     restart(&self, attempt);
     found = reach_both(&self) && find_partner(&self, scanned, across_warps);
   }
+  found = found || find_among_all(&self, across_warps);
   prover->domain.steps += self.evaluations;
   return found ? record(&self) : NULL;
 }

@@ -21,13 +21,16 @@ static const char *find_obstacle(const wf_slice *slice) {
   return NULL;
 }
 
-// Two stores that meet only for certain arguments more likely break what the caller guarantees.
-static bool is_worth_a_launch(const wf_facts *facts, const wf_open_pair *pair) {
+static bool are_moving_stores(const wf_facts *facts, const wf_open_pair *pair) {
   const wf_op *first = wf_written_pointer(pair->first), *second = wf_written_pointer(pair->second);
-  if (first && second &&
-      (wf_depends(facts, first) | wf_depends(facts, second)) & (WF_ON_ARGUMENT | WF_ON_DATA))
-    return false;
-  if (!pair->witness) return false;
+  return first && second &&
+         (wf_depends(facts, first) | wf_depends(facts, second)) & (WF_ON_ARGUMENT | WF_ON_DATA);
+}
+
+// Two stores that meet only for certain arguments more likely break what the caller guarantees, unless the
+// argument is a mere shift, as in `s[t] = a; s[t + n] = b`.
+static bool is_worth_a_launch(const wf_facts *facts, const wf_open_pair *pair) {
+  if (!pair->witness || (are_moving_stores(facts, pair) && !pair->witness->is_shift)) return false;
   WF_EACH (run, pair->witness->runs)
     if (run->trips > USUAL_TRIPS) return true;
   return pair->witness->inputs.count != 0;
@@ -64,7 +67,11 @@ static void add_launch(wf_survey *survey, wf_aim *aim, const wf_launch *base, co
     trips[run->loop->id] = (uint32_t)WF_MAX(run->trips, trips[run->loop->id]);
     key += run->trips > USUAL_TRIPS ? wf_mix2(run->loop->id, ~run->trips) : 0;
   }
-  launch.least_trips = trips;
+  // Stores that meet speak against an aimed launch. A shift is judged as small sizes are, which often show
+  // it.
+  const bool is_shift = are_moving_stores(survey->slice->facts, pair);
+  launch.least_trips = is_shift ? NULL : trips;
+  key = wf_mix2(key, is_shift);
   if (aim->launches.count < MAX_AIMED && !(*wf_map_slot(survey->arena, &survey->aimed, key >> 1))++)
     WF_PUSH(survey->arena, aim->launches, launch);
   const wf_facts *facts = survey->slice->facts;

@@ -130,9 +130,6 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--harm-only", action="store_true", help="do not count misses as failures")
     parser.add_argument(
-        "--known-miss", type=int, action="append", default=[], metavar="SEED", help="this miss is no failure"
-    )
-    parser.add_argument(
         "--option", action="append", default=[], help="for the plugin: --option=-warpfence-..."
     )
     parser.add_argument("--build", type=Path, required=True, help="the folder of libwarpfence.so and ptxrun")
@@ -161,12 +158,7 @@ def main() -> int:
         interrupted = True
 
     least = Severity.HARM if arguments.harm_only else Severity.MISS
-    known = {
-        seed
-        for seed in arguments.known_miss
-        if seed in entries and severity_of(entries[seed].kind) == Severity.MISS
-    }
-    found = seeds_by_kind({seed: entry for seed, entry in entries.items() if seed not in known})
+    found = seeds_by_kind(entries)
     failures = [kind for kind in found if severity_of(kind) >= least or kind in arguments.also]
     print_summary(entries, failures)
     if interrupted:
