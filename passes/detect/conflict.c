@@ -172,12 +172,13 @@ static bool is_increment(const wf_op *store) {
 
 static void add_collision(wf_judge *judge, wf_touch first, wf_touch second, uint32_t a, uint32_t b,
                           uint32_t traits) {
-  wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, .pending = 0};
-  wf_hazard hazard = hazard_of(judge, first, second, &gap);
   if (first.event->object->reserved) return; // all lanes store their warp's result
   bool loses_updates = first.event->samples && is_increment(first.event->op);
-  agreement values = loses_updates ? DIFFERENT : compare_values(judge, first, second, hazard.scope);
+  agreement values =
+      loses_updates ? DIFFERENT : compare_values(judge, first, second, scope_of(judge->trace, a, b));
   if (values == EQUAL || (values == UNKNOWABLE && first.event->op->code != WF_OP_COPY)) return;
+  wf_gap gap = {WF_LACK_EDGE, first.event->time, first.event->time, a, b, .pending = 0};
+  wf_hazard hazard = hazard_of(judge, first, second, &gap);
   hazard.traits |= traits | WF_TRAIT_SELF | (values == NOT_COMPUTED ? WF_TRAIT_VALUES_UNKNOWN : 0) |
                    (values == UNKNOWABLE && !first.event->samples ? WF_TRAIT_POSSIBLE | WF_TRAIT_COPIED : 0);
   wf_add_hazard(judge->arena, judge->hazards, &hazard);

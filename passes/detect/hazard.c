@@ -69,13 +69,16 @@ void wf_add_hazard(wf_arena *arena, wf_hazards *hazards, const wf_hazard *hazard
   if (!*slot) {
     WF_PUSH(arena, hazards->list, *hazard);
     *slot = hazards->list.count;
+    ++hazards->changes;
     return;
   }
   wf_hazard *known = &hazards->list.at[*slot - 1];
   uint32_t traits = ((known->traits | hazard->traits) & ~OF_ALL) | (known->traits & hazard->traits & OF_ALL);
   uint32_t pending = WF_MIN(known->pending, hazard->pending);
   if (is_reversed(known, hazard) || shift_of(hazard) % WF_WARP_SIZE) traits |= WF_TRAIT_UNEVEN;
-  if (traits & WF_TRAIT_SELF ? hazard->scope < known->scope : hazard->scope > known->scope) *known = *hazard;
+  const bool is_worse = traits & WF_TRAIT_SELF ? hazard->scope < known->scope : hazard->scope > known->scope;
+  hazards->changes += is_worse || (traits ^ known->traits) & ~WF_TRAIT_UNEVEN || pending != known->pending;
+  if (is_worse) *known = *hazard;
   known->traits = traits;
   known->pending = pending;
 }

@@ -80,6 +80,7 @@ typedef struct wf_hazard {
 typedef struct wf_hazards {
   WF_VEC(wf_hazard) list;
   wf_map index;
+  uint32_t changes; // rises whenever an entry is added, or learns something
 } wf_hazards;
 
 // The side's thread, as its own block numbers it.

@@ -57,8 +57,11 @@ static int compare_hazards(const void *left, const void *right) {
 typedef struct campaign {
   wf_planner planner;
   unsigned jobs;
-  wf_map attempts; // by pair of accesses
-  wf_ops unknowns; // calls that may hold a barrier
+  wf_map attempts;  // by pair of accesses
+  wf_ops unknowns;  // calls that may hold a barrier
+  wf_hazards found; // by the latest check that ended well
+  bool is_partial;  // that check left out the samples that only follow
+  bool hears_all;   // no check may do that
   bool changed;
 } campaign;
 
@@ -91,7 +94,19 @@ static wf_recheck recheck_within(campaign *self, const wf_pairs *known) {
   return result;
 }
 
-static wf_recheck recheck(campaign *self) { return recheck_within(self, NULL); }
+static wf_recheck recheck(campaign *self) {
+  if (self->hears_all) return recheck_within(self, NULL);
+  wf_hazards found;
+  bool is_partial = false;
+  wf_recheck result =
+      wf_recheck_leaders(self->planner.plan->survey, self->planner.arena, &found, &is_partial);
+  self->planner.plan->gave_up |= result == WF_RECHECK_LIMIT;
+  if (result != WF_RECHECK_DONE) return result;
+  self->found = found;
+  self->is_partial = is_partial;
+  take_stock(self, &found);
+  return result;
+}
 
 static wf_repair *find_barrier(const wf_planner *planner, const wf_hazard *hazard, uint32_t first,
                                const wf_repair *except) {
@@ -219,6 +234,26 @@ static bool run_round(campaign *self) {
   return !planner->plan->gave_up;
 }
 
+// Once the rounds can do no more, the other samples have their say. Returns whether it is worth going on.
+static bool hear_followers(campaign *self) {
+  wf_planner *planner = &self->planner;
+  if (!self->is_partial || planner->plan->gave_up) return false;
+  self->is_partial = false;
+  const uint32_t changes = self->found.changes;
+  const wf_recheck result = wf_recheck_followers(planner->plan->survey, planner->arena, &self->found);
+  planner->plan->gave_up = result == WF_RECHECK_LIMIT;
+  if (result != WF_RECHECK_HANGS) {
+    take_stock(self, &self->found);
+    return !planner->plan->gave_up && self->found.changes != changes;
+  }
+  // They ended in each round's cheaper run, so any round's repair may be to blame.
+  self->hears_all = true;
+  planner->round_start = 0;
+  drop_hanging(self);
+  recheck(self);
+  return !planner->plan->gave_up;
+}
+
 static bool helped(const wf_repair *repair, const wf_pairs *left) {
   WF_EACH (hazard, repair->mends)
     if (!wf_has_pair(left, hazard)) return true;
@@ -324,7 +359,7 @@ static wf_plan *plan_once(wf_survey *survey, unsigned jobs, const wf_distrust *d
   take_stock(&self, &survey->hazards);
   if (survey->pool_offsets && survey->samples.count) recheck(&self);
   // Each round uses up an attempt at some hazard, and the step limit bounds them all.
-  while (run_round(&self)) {
+  while (run_round(&self) || hear_followers(&self)) {
   }
   drop_useless(&self);
   hoist_arrivals(&self);

@@ -85,7 +85,7 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
   wf_launch *launch = wf_copy(survey->arena, trace->launch, sizeof *launch);
   launch->stops_at_overrun = launch->stops_at_long_loop = launch->wants_whole_loops = false;
   WF_PUSH(survey->arena, survey->samples,
-          (wf_sample){launch, purpose, found->list.count != 0, trace->nudges});
+          (wf_sample){launch, purpose, found->list.count != 0, .nudges = trace->nudges});
   WF_EACH (moment, trace->moments)
     if (!trace->cut_handshakes && moment->op->id < survey->slice->facts->count)
       survey->rehearsed[moment->op->id] = true;
@@ -94,7 +94,10 @@ bool wf_keep_sample(wf_survey *survey, const wf_trace *trace, wf_purpose purpose
   if (trace->rare_agreements && purpose <= WF_PURPOSE_PATHS) survey->lucky = launch;
   WF_EACH (fault, trace->faults)
     if (!launch->forced_blocks) wf_add_survey_fault(survey, &survey->faults, fault->op, fault->text);
-  return wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
+  const uint32_t changes = survey->hazards.changes;
+  const bool unconfirmed = wf_triage(survey->arena, survey, purpose, found, &survey->hazards);
+  WF_LAST(survey->samples).leads = survey->hazards.changes != changes;
+  return unconfirmed;
 }
 
 // Conflicts in global memory are the main launch's to find, unless it never came to a store between barriers.
@@ -215,27 +218,69 @@ static wf_recheck rerun(wf_survey *survey, wf_arena *arena, const wf_sample *sam
   return result;
 }
 
-// More synchronisation adds no hazard, though overlaps and stricter rules may. So a clean sample only has to
-// end. Such a run is cheaper and cuts its loops later, so only the sample itself can show that a repair is to
+// More synchronisation adds no hazard, though overlaps and stricter rules may.
+static bool can_only_improve(const wf_survey *survey) {
+  return !survey->pool_offsets && survey->rules.strict_tensor == survey->rules.strict;
+}
+
+// Such a run is cheaper and cuts its loops later, so only the sample itself can show that a repair is to
 // blame.
-static wf_recheck recheck_sample(wf_survey *survey, wf_arena *arena, const wf_sample *sample,
-                                 wf_hazards *hazards) {
+static wf_recheck see_it_end(wf_survey *survey, wf_arena *arena, const wf_sample *sample,
+                             wf_hazards *hazards) {
   wf_launch quiet = *sample->launch;
-  quiet.records_nothing =
-      !sample->has_hazards && !survey->pool_offsets && survey->rules.strict_tensor == survey->rules.strict;
-  if (quiet.records_nothing && rerun(survey, arena, sample, &quiet, hazards) == WF_RECHECK_DONE)
-    return WF_RECHECK_DONE;
+  quiet.records_nothing = true;
+  if (rerun(survey, arena, sample, &quiet, hazards) == WF_RECHECK_DONE) return WF_RECHECK_DONE;
   return rerun(survey, arena, sample, sample->launch, hazards);
 }
 
-wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_pairs *known, wf_hazards *hazards) {
+typedef struct selection {
+  bool leaders, followers;
+  bool only_ends;        // their hazards are not wanted
+  const wf_pairs *known; // see wf_recheck_within
+} selection;
+
+static wf_recheck recheck_some(wf_survey *survey, wf_arena *arena, selection which, wf_hazards *hazards) {
   wf_recheck result = WF_RECHECK_DONE;
-  *hazards = (wf_hazards){0};
   WF_EACH (sample, survey->samples) {
-    if (sample->purpose == WF_PURPOSE_GRID || result != WF_RECHECK_DONE) continue;
-    result = recheck_sample(survey, arena, sample, hazards);
-    if (result == WF_RECHECK_DONE && known && !wf_has_all_pairs(known, hazards)) result = WF_RECHECK_WORSE;
+    const bool is_selected =
+        sample->purpose != WF_PURPOSE_GRID && (sample->leads ? which.leaders : which.followers);
+    if (!is_selected || result != WF_RECHECK_DONE) continue;
+    const bool is_quiet = which.only_ends || (!sample->has_hazards && can_only_improve(survey));
+    result = is_quiet ? see_it_end(survey, arena, sample, hazards)
+                      : rerun(survey, arena, sample, sample->launch, hazards);
+    if (result == WF_RECHECK_DONE && which.known && !wf_has_all_pairs(which.known, hazards))
+      result = WF_RECHECK_WORSE;
   }
   mark_guesses(survey, hazards);
   return result;
+}
+
+wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_pairs *known, wf_hazards *hazards) {
+  *hazards = (wf_hazards){0};
+  return recheck_some(survey, arena, (selection){.leaders = true, .followers = true, .known = known},
+                      hazards);
+}
+
+wf_recheck wf_recheck_followers(wf_survey *survey, wf_arena *arena, wf_hazards *hazards) {
+  return recheck_some(survey, arena, (selection){.followers = true}, hazards);
+}
+
+static bool has_race(const wf_hazards *hazards) {
+  WF_EACH (hazard, hazards->list)
+    if (!(hazard->traits & WF_TRAIT_SELF)) return true;
+  return false;
+}
+
+wf_recheck wf_recheck_leaders(wf_survey *survey, wf_arena *arena, wf_hazards *hazards, bool *is_partial) {
+  *is_partial = false;
+  // The repairs of a protocol are judged by all that its runs show.
+  if (!can_only_improve(survey) || survey->slice->has_counts)
+    return wf_recheck_kernel(survey, arena, hazards);
+  *hazards = (wf_hazards){0};
+  const wf_recheck result = recheck_some(survey, arena, (selection){.leaders = true}, hazards);
+  if (result != WF_RECHECK_DONE) return result;
+  WF_EACH (sample, survey->samples)
+    *is_partial |= !sample->leads && sample->has_hazards && sample->purpose != WF_PURPOSE_GRID;
+  *is_partial &= has_race(hazards);
+  return recheck_some(survey, arena, (selection){.followers = true, .only_ends = *is_partial}, hazards);
 }

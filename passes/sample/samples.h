@@ -23,6 +23,10 @@ typedef enum wf_recheck { WF_RECHECK_DONE, WF_RECHECK_HANGS, WF_RECHECK_LIMIT, W
 wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *hazards);
 // The same, but it stops at the first hazard whose pair is not among `known`, unless that is null.
 wf_recheck wf_recheck_within(wf_survey *survey, wf_arena *arena, const wf_pairs *known, wf_hazards *hazards);
+// The same, but while the samples that lead still show a race, the others are run only to see that they end.
+// Then `*is_partial` is set, and wf_recheck_followers adds their hazards.
+wf_recheck wf_recheck_leaders(wf_survey *survey, wf_arena *arena, wf_hazards *hazards, bool *is_partial);
+wf_recheck wf_recheck_followers(wf_survey *survey, wf_arena *arena, wf_hazards *hazards);
 
 // Runs one launch and finds its hazards, untriaged. Both live in `scratch`, which must hold nothing else.
 wf_trace *wf_examine(wf_survey *survey, wf_arena *scratch, const wf_launch *launch, wf_coverage *coverage,

@@ -19,6 +19,7 @@ typedef struct wf_sample {
   const wf_launch *launch;
   wf_purpose purpose;
   bool has_hazards;
+  bool leads;      // it showed something about the hazards that no earlier sample had
   uint32_t nudges; // in the kernel as written
 } wf_sample;
 
