@@ -34,9 +34,10 @@ static const wf_form *form_of(struct wf_thread_values *self, const wf_op *op, un
 
 // A thread's position in the grid is taken to fit the `int` that the source keeps it in.
 static const wf_form *as_position(struct wf_thread_values *self, const wf_op *user, const wf_form *form) {
-  const bool divides = user->code == WF_OP_SDIV || user->code == WF_OP_SREM;
-  if (!divides || user->bits < 32 || wf_is_concrete(form)) return form;
-  const bool is_natural = wf_range_of(&self->domain, NULL, form).low >= 0;
+  const bool reads_sign = user->code == WF_OP_SDIV || user->code == WF_OP_SREM || user->code == WF_OP_SEXT;
+  if (!reads_sign || user->args[0]->bits < 32 || wf_is_concrete(form)) return form;
+  const bool counts_warps = wf_sum_divisor(&form->sum) % WF_WARP_SIZE == 0;
+  const bool is_natural = counts_warps && wf_range_of(&self->domain, NULL, form).low >= 0;
   return is_natural ? wf_marked_exact(&self->domain, form, form->exact | WF_AS_SIGNED) : form;
 }
 
