@@ -340,6 +340,14 @@ void wf_judge_lifetime(const wf_judge *judge, const wf_event *event) {
     wf_gap gap = wf_find_start_gap(trace, event);
     add_lifetime_hazard(judge, event, &gap);
   }
+  // The two blocks of a pair allocate together.
+  if (event->op->code == WF_OP_TENSOR_ALLOCATE && event->op->flags & WF_PAIR &&
+      (event->owner ^ 1) < trace->width / trace->stride && trace->launch->clustered) {
+    wf_event joint = *event;
+    joint.owner ^= 1;
+    wf_gap gap = wf_find_start_gap(trace, &joint);
+    add_lifetime_hazard(judge, event, &gap);
+  }
   // Experts exit with tensor stores in flight.
   bool must_drain =
       wf_queue_of(event) == WF_QUEUE_BULK && (judge->rules->strict || !(event->op->flags & WF_TENSOR_MAP));
