@@ -396,18 +396,18 @@ wf_ring wf_ring_of(const wf_crews *crews, const wf_op *op, bool *is_remote) {
 
 // A tensor map hides its bytes, so more bytes must come with more such copies. Where a peer may multicast in
 // a block's stead, that does not hold, and only a run can tell.
-static bool are_alike(tally a, tally b, bool multicasts) {
+static bool are_alike(tally a, tally b, bool is_served) {
   if (a.arrivals != b.arrivals) return false;
-  if (a.bytes == b.bytes) return a.hidden_copies == b.hidden_copies || multicasts;
+  if (a.bytes == b.bytes) return a.hidden_copies == b.hidden_copies || is_served;
   return WF_COMPARE(a.bytes, b.bytes) == WF_COMPARE(a.hidden_copies, b.hidden_copies);
 }
 
-bool wf_goes_round(const wf_crews *crews, const wf_ring_part *part, bool multicasts) {
+bool wf_goes_round(const wf_crews *crews, const wf_ring_part *part) {
   explorer self = {.crews = crews, .facts = crews->uniformity->facts, .part = part};
   explore(&self);
   bool holds = !self.failed && self.items.count;
   WF_EACH (a, self.items)
-    WF_EACH (b, self.items) holds &= are_alike(*a, *b, multicasts);
+    WF_EACH (b, self.items) holds &= are_alike(*a, *b, part->is_served);
   wf_arena_free(&self.arena);
   return holds;
 }

@@ -25,10 +25,10 @@ typedef struct wf_ring_part {
   wf_crew crew;     // its members run the same signals
   wf_ops signals;   // arrivals, expected bytes and copies
   wf_blocks starts; // each visit to one of these starts an item
+  bool is_served;   // it makes no multicast through a tensor map, and a peer does
 } wf_ring_part;
 
-// Whether item k signals only mbarrier k % slots, and all items arrive and expect alike. `multicasts` says
-// that some thread multicasts through a tensor map to this ring.
-bool wf_goes_round(const wf_crews *crews, const wf_ring_part *part, bool multicasts);
+// Whether item k signals only mbarrier k % slots, and all items arrive and expect alike.
+bool wf_goes_round(const wf_crews *crews, const wf_ring_part *part);
 
 #endif

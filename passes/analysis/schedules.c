@@ -15,7 +15,8 @@ typedef struct decision {
   const wf_op *condition;
   uint64_t value;
   const wf_loop *loop; // that it keeps going, or null
-  bool comes_later;    // in the iteration, than the block
+  const wf_block *branch;
+  bool comes_later; // in the iteration, than the block
 } decision;
 
 typedef struct schedule {
@@ -95,6 +96,7 @@ static bool find_schedule(const wf_crews *crews, const wf_block *block, schedule
     if (found->count == MAX_DECISIONS || (way < 0 && !repeats)) return false;
     decision made =
         repeats ? decide_to_stay(&facts->flow, branch) : decide(&facts->flow, branch, (uint32_t)way);
+    made.branch = branch;
     made.comes_later = way < 0;
     found->at[found->count++] = made;
     loops += repeats;
@@ -189,6 +191,15 @@ static bool are_congruent(congruence *self, const wf_op *a, const wf_op *b) {
   return same;
 }
 
+// Both blocks stand under one branch, which all the threads of a block take alike.
+static bool are_one_decision(congruence *self, decision a, decision b) {
+  if (a.value != b.value || a.loop != b.loop || a.comes_later != b.comes_later || a.branch != b.branch ||
+      self->crews->uniformity->levels[wf_terminator(a.branch)->id] < WF_LEVEL_BLOCK)
+    return false;
+  if (a.loop) wf_map_link(&self->arena, &self->partners, a.loop, a.loop);
+  return true;
+}
+
 bool wf_run_in_step(const wf_crews *crews, const wf_block *a, const wf_block *b) {
   schedule left, right;
   if (wf_loop_depth(a->loop) != wf_loop_depth(b->loop) || !find_schedule(crews, a, &left) ||
@@ -197,9 +208,10 @@ bool wf_run_in_step(const wf_crews *crews, const wf_block *a, const wf_block *b)
   congruence self = {.crews = crews};
   bool same = true;
   for (uint32_t i = 0; same && i < left.count; ++i)
-    same = left.at[i].comes_later == right.at[i].comes_later &&
-           iterate_alike(&self, left.at[i].loop, right.at[i].loop) &&
-           decide_alike(&self, left.at[i], right.at[i]);
+    same = are_one_decision(&self, left.at[i], right.at[i]) ||
+           (left.at[i].comes_later == right.at[i].comes_later &&
+            iterate_alike(&self, left.at[i].loop, right.at[i].loop) &&
+            decide_alike(&self, left.at[i], right.at[i]));
   wf_arena_free(&self.arena);
   return same;
 }
@@ -255,7 +267,11 @@ static bool keeps_clusters_whole(const wf_crews *crews, const wf_op *test) {
   enum { MAX_TERMS = 8 };
   const bool is_row = crews->cluster[0] == crews->ranks && !(crews->ranks & (crews->ranks - 1));
   const bool is_below = test->code == WF_OP_ULT || test->code == WF_OP_SLT;
-  if (!is_row || (!is_below && test->code != WF_OP_ULE && test->code != WF_OP_SLE)) return false;
+  // A kernel that asks for its cluster's size may get a larger one than was sampled.
+  const wf_program *program = facts_of(crews)->program;
+  const bool may_grow = !program->annotations.cluster[0] && (wf_reads_special(program, WF_CLUSTER_SIZE) ||
+                                                             wf_reads_special(program, WF_CLUSTER_SIZE_X));
+  if (!is_row || may_grow || (!is_below && test->code != WF_OP_ULE && test->code != WF_OP_SLE)) return false;
   return is_ranked(crews, test->args[!is_below], NULL, MAX_TERMS) &&
          is_whole_clusters(crews, test->args[is_below], NULL, MAX_TERMS);
 }

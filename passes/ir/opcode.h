@@ -203,12 +203,14 @@ typedef enum wf_special {
   WF_CLUSTER_SIZE,
   WF_SHARED_SIZE, // of the dynamic memory
   WF_LANE,
-  WF_WARP,   // the thread's number / 32, which %warpid need not be
-  WF_VISITS, // for repairs alone: how often the thread has passed the waits whose `variant` is its `number`
+  WF_WARP, // the thread's number / 32, which %warpid need not be
+  // For repairs alone: how far the thread has come in the ring of the waits whose `variant` is this `number`.
+  WF_RING_SLOT,
+  WF_RING_TURN, // only its low bit is kept on the device
 } wf_special;
 
-// A repair's wait on a ring has a count of visits, numbered from one. Its own `number` is that count's
-// period.
+// A repair's wait on a ring counts its visits. The counts are numbered from one, and the wait's own `number`
+// is that of the slots.
 enum { WF_MAX_COUNTED_WAITS = 8 };
 
 typedef enum wf_shuffle { WF_SHUFFLE_INDEX, WF_SHUFFLE_UP, WF_SHUFFLE_DOWN, WF_SHUFFLE_XOR } wf_shuffle;

@@ -13,6 +13,10 @@ typedef struct barrier {
 struct wf_block_barriers {
   barrier ids[WF_BARRIER_IDS];
   uint32_t phases[WF_BARRIER_IDS]; // that have ended
+  struct last_phase {
+    uint32_t time, waiters[WF_MAX_WARPS];
+    bool has_new_waiter; // a repair has waited for the user's arrivals, then or earlier
+  } last[WF_BARRIER_IDS];
 };
 
 typedef struct cluster_round {
@@ -55,6 +59,9 @@ static bool try_complete(wf_machine *m, barrier *b, uint32_t block) {
       m->threads[thread].state = WF_RELEASED;
       m->threads[thread].result = b->votes << 1 | (b->votes == b->voters);
     }
+  struct last_phase *last = &m->barriers[block].last[b - m->barriers[block].ids];
+  last->time = m->trace->moments.count - 1;
+  memcpy(last->waiters, b->waiting, sizeof last->waiters);
   *b = (barrier){0};
   ++m->barriers[block].phases[b - m->barriers[block].ids];
   ++m->progress;
@@ -79,6 +86,30 @@ static void show_arrival(wf_machine *m, const wf_op *op, uint32_t thread) {
   m->launch->watcher->arrival(m->launch->watcher, m, arrival);
 }
 
+// Whether the thread waited in the last phase, or has heard from one that did since it ended.
+static bool knows_of_end(wf_machine *m, const struct last_phase *last, uint32_t thread) {
+  const uint32_t first = thread / m->stride * m->stride, local = thread - first;
+  if (!last->time || last->waiters[local / WF_WARP_SIZE] >> local % WF_WARP_SIZE & 1) return true;
+  for (uint32_t warp = 0; warp < warps_per_block(m); ++warp)
+    for (uint32_t lanes = last->waiters[warp]; lanes; lanes &= lanes - 1, ++m->trace->steps)
+      if (wf_known_time(m->views[thread], first + warp * WF_WARP_SIZE + (uint32_t)__builtin_ctz(lanes)) >
+          last->time)
+        return true;
+  return false;
+}
+
+// An arrival that can come before the last phase has ended may take the place of a repair's wait, which then
+// hangs.
+static void check_new_waiter(wf_machine *m, const wf_op *op, const barrier *b, uint32_t thread) {
+  struct wf_block_barriers *own = &m->barriers[thread / m->stride];
+  struct last_phase *last = &own->last[b - own->ids];
+  last->has_new_waiter |= op->flags & WF_INSERTED && !op->number;
+  if (!last->has_new_waiter) return;
+  const bool arrives_twice = op->variant == WF_BARRIER_ARRIVE &&
+                             b->arrived[thread % m->stride / WF_WARP_SIZE] >> thread % WF_WARP_SIZE & 1;
+  if (arrives_twice || !knows_of_end(m, last, thread)) wf_end(m, WF_END_DEADLOCK, 0);
+}
+
 static barrier *arrive(wf_machine *m, const wf_op *op, uint32_t thread) {
   barrier *b = &m->barriers[thread / m->stride].ids[wf_get(m, op->args[WF_ADDRESS], thread) % WF_BARRIER_IDS];
   uint32_t warp = thread % m->stride / WF_WARP_SIZE, lane = 1U << thread % WF_WARP_SIZE;
@@ -86,6 +117,7 @@ static barrier *arrive(wf_machine *m, const wf_op *op, uint32_t thread) {
     *b = (barrier){.first = op, .expected = (uint32_t)wf_get_or(m, op->args[WF_COUNT], thread, 0)};
   m->trace->nudges += !belong_together(b->first, op);
   m->trace->mispairs |= b->first != op && !b->expected && !((b->first->flags | op->flags) & WF_INSERTED);
+  check_new_waiter(m, op, b, thread);
   b->again[warp] |= b->arrived[warp] & lane;
   if (m->launch->watcher) show_arrival(m, op, thread);
   b->arrived[warp] |= lane;
@@ -162,7 +194,9 @@ wf_threads wf_step_barrier(wf_machine *m, const wf_op *op, wf_threads threads) {
     if (state->state == WF_FREE || drains_again) b = arrive(m, op, thread);
     if (!b || !ends_warp(threads, i)) continue;
     if (b == completed && m->launch->stops_at_overrun) wf_end(m, WF_END_MISCOUNT, 0);
-    if (try_complete(m, b, thread / m->stride)) completed = b;
+    // Arrivals that nobody waits for lack their other half, whatever the block's size.
+    const bool is_awaited = b->voters != 0;
+    if (try_complete(m, b, thread / m->stride) && is_awaited) completed = b;
     b = NULL;
   }
   for (uint32_t i = 0; op->bits && i < threads.count; ++i)

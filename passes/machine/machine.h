@@ -29,8 +29,10 @@ typedef struct wf_thread {
   uint32_t cluster_arrivals, cluster_waits;
   const wf_phase *waited_on; // the current one of the mbarrier that it last got past
   uint32_t waited_at;
-  bool has_waited;                       // since it last arrived on one
-  uint32_t visits[WF_MAX_COUNTED_WAITS]; // see WF_VISITS
+  bool has_waited; // since it last arrived on one
+  struct wf_ring_position {
+    uint32_t slot, turn;
+  } rings[WF_MAX_COUNTED_WAITS];
 } wf_thread;
 
 typedef struct wf_mbarrier wf_mbarrier;

@@ -202,15 +202,16 @@ static bool issues_copies(const wf_machine *m, const wf_op *arrival) {
 
 // A role that lacks its wait would go round the ring alone, and leave its partner waiting for a phase that is
 // long gone. So an arrival in a phase that its waiters have not all looked at is held until nothing else can
-// run. Then the earliest phase goes first, and of equals one that fills buffers, or else the thread that
-// waited last. One that would overtake a known waiter goes last.
+// run. Then the earliest phase goes first, and of equals one that has waited to fill a buffer, or else the
+// thread that waited last. One that would overtake a known waiter goes last.
 static bool is_held_back(wf_machine *m, const wf_op *op, const wf_mbarrier *bar, uint32_t thread) {
   if (bar->passes >= WF_MAX(bar->usual_passes, 1) || !op->block->loop || !m->has_company) return false;
   WF_EACH (loop, m->program->loops)
     if (m->slice->loops[(*loop)->id].polls) return false;
+  const wf_thread *own = &m->threads[thread];
   const bool copies = issues_copies(m, op);
   uint64_t claim =
-      (uint64_t)~bar->phase->number << 33 | (uint64_t)copies << 32 | m->threads[thread].waited_at;
+      (uint64_t)~bar->phase->number << 33 | (uint64_t)(copies && own->has_waited) << 32 | own->waited_at;
   if (bar->usual_passes) claim = bar->has_blocked_waiter ? OVERTAKES_WAIT : OVERTAKES_TEST;
   if (m->granted_claim && claim >= m->granted_claim) {
     m->granted_claim = 0;
@@ -287,7 +288,9 @@ static void count_visit(wf_machine *m, const wf_op *wait, wf_mbarrier *bar, uint
   if (bar->phase->number + sum->args[1]->number != wf_get(m, sum->args[0], thread) + 1)
     wf_end(m, WF_END_DEADLOCK, 0);
   bar->has_new_waiter = true;
-  ++m->threads[thread].visits[wait->variant - 1];
+  struct wf_ring_position *at = &m->threads[thread].rings[wait->variant - 1];
+  at->slot = (at->slot + 1) % (uint32_t)wait->number;
+  at->turn += !at->slot;
 }
 
 static void observe(wf_machine *m, const wf_op *op, wf_acquirer *cache, uint32_t thread) {

@@ -144,7 +144,8 @@ static uint64_t leaf_value(wf_machine *m, const wf_op *op, uint32_t thread) {
                ? wf_in_block(m, op->object->base, block)
                : op->object->base;
   case WF_OP_SPECIAL:
-    if (op->variant == WF_VISITS) return m->threads[thread].visits[op->number - 1];
+    if (op->variant == WF_RING_SLOT) return m->threads[thread].rings[op->number - 1].slot;
+    if (op->variant == WF_RING_TURN) return m->threads[thread].rings[op->number - 1].turn;
     return wf_special_value(m->launch, op->variant, block, thread % m->stride);
   case WF_OP_MAP_RANK: {
     // A rank that the inputs choose is one that exists.

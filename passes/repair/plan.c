@@ -224,7 +224,8 @@ static bool run_round(campaign *self) {
   *planner->warp_proofs = (wf_map){0};
   // A role that runs ahead of its ring shows many hazards that are only consequences, so its wait comes
   // first.
-  self->changed = wf_await_rings(planner, WF_RING_ORPHANS) || wf_await_rings(planner, WF_RING_NAMED);
+  self->changed = wf_await_rings(planner, WF_RING_ORPHANS) || wf_await_arrivals(planner) ||
+                  wf_await_rings(planner, WF_RING_NAMED);
   for (stage now = 0; now < STAGE_NEVER && !self->changed; ++now) mend_stage(self, now);
   if (!self->changed) return false;
   drop_redundant(planner, planner->round_start);

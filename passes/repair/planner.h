@@ -112,6 +112,10 @@ bool wf_hoist_arrival(wf_planner *planner, wf_repair *repair);
 // mbarrier_wait.c
 wf_repair *wf_await_bulk_load(wf_planner *planner, const wf_hazard *hazard);
 
+// named_wait.c
+// Adds the waiting half of one named barrier that has none. Returns whether it did.
+bool wf_await_arrivals(wf_planner *planner);
+
 // ring_wait.c
 // Rings on which nobody waits are tried before those that only one of several roles fails to wait on.
 typedef enum wf_ring_tier { WF_RING_ORPHANS, WF_RING_NAMED } wf_ring_tier;

@@ -1,4 +1,4 @@
-// What the files that restore a wait on mbarriers share.
+// What the files that restore a wait for another role's signals share.
 #ifndef WF_REPAIR_RING_H
 #define WF_REPAIR_RING_H
 
@@ -24,10 +24,16 @@ static inline bool wf_is_signal(const wf_ring_use *use) {
   return code == WF_OP_MBARRIER_ARRIVE || code == WF_OP_SIGNAL || code == WF_OP_ASYNC_COPY;
 }
 
+// ring_wait.c
+// Whether a wait for another role could mend the hazard.
+bool wf_may_lack_wait(const wf_hazard *hazard);
+
 // ring_proof.c
 const wf_protocol *wf_read_protocol(wf_planner *planner);
 // Whether a run reached all the kernel's handshakes, so that one can show a new wait to hang.
 bool wf_is_all_rehearsed(const wf_planner *planner, const wf_protocol *protocol);
+// Whether other roles may be waiting for registers that the threads at `place` have yet to give up.
+bool wf_holds_up_registers(const wf_planner *planner, const wf_crews *crews, const wf_op *place);
 // The nearest dominator that is in no loop which has ended by `block`, or null.
 const wf_block *wf_block_before(const wf_planner *planner, const wf_block *block);
 // The nearest such dominator of `block`, or itself, that runs in step with a place where the ring is

@@ -81,6 +81,15 @@ bool wf_is_all_rehearsed(const wf_planner *planner, const wf_protocol *protocol)
   return survey->has_whole_run;
 }
 
+bool wf_holds_up_registers(const wf_planner *planner, const wf_crews *crews, const wf_op *place) {
+  WF_EACH (op, planner->program->ops)
+    if (wf_handshake_of(&planner->slice->handshakes, *op) & WF_FREES_REGISTERS &&
+        (*op)->order >= place->order &&
+        wf_crews_meet(&crews->of_blocks[(*op)->block->index], &crews->of_blocks[place->block->index]))
+      return true;
+  return false;
+}
+
 const wf_block *wf_block_before(const wf_planner *planner, const wf_block *block) {
   const wf_block *before = block;
   do before = wf_flow_of(&planner->facts->flow, before)->dominator;
@@ -137,6 +146,8 @@ static bool is_plain_start(const proof *self, const wf_op *init) {
          !(wf_depends(facts, init->args[WF_MBARRIER]) & (WF_ON_INPUT | WF_ON_KNOWN));
 }
 
+static bool multicasts_tensor(const wf_op *op) { return op->flags & WF_TENSOR_MAP && op->args[WF_MASK]; }
+
 // Returns false for a use that the proof does not cover.
 static bool take_use(proof *self, const wf_ring_use *use) {
   const wf_op *op = use->op;
@@ -145,10 +156,9 @@ static bool take_use(proof *self, const wf_ring_use *use) {
   if (!wf_is_signal(use) || !use->ring.object || op->flags & (WF_WORK_TICKET | WF_DROPS) ||
       !wf_is_rehearsed(self->planner->plan->survey, op))
     return false;
-  const bool is_hidden = op->flags & WF_TENSOR_MAP;
   self->is_remote |= use->is_remote;
-  self->multicasts |= is_hidden && op->args[WF_MASK];
-  self->has_hidden_copy |= is_hidden;
+  self->multicasts |= multicasts_tensor(op);
+  self->has_hidden_copy |= (op->flags & WF_TENSOR_MAP) != 0;
   self->expects_bytes |= op->code == WF_OP_MBARRIER_ARRIVE && op->args[WF_VALUE];
   WF_PUSH(&self->arena, self->signals, use);
   return self->signals.count <= MAX_PART_SIGNALS;
@@ -237,9 +247,13 @@ static bool part_goes_round(proof *self, uint64_t bits) {
   for (uint32_t i = 0; i < crews->ranks * crews->threads; ++i)
     if (signals_of(self, i / crews->threads, i % crews->threads) == bits)
       wf_add_thread(&part.crew.in[i / crews->threads], i % crews->threads);
-  for (uint32_t i = 0; i < self->signals.count; ++i)
-    if (bits >> i & 1) WF_PUSH(&self->arena, part.signals, self->signals.at[i]->op);
-  return find_starts(self, &part) && wf_goes_round(crews, &part, self->multicasts);
+  part.is_served = self->multicasts;
+  for (uint32_t i = 0; i < self->signals.count; ++i) {
+    if (!(bits >> i & 1)) continue;
+    WF_PUSH(&self->arena, part.signals, self->signals.at[i]->op);
+    part.is_served &= !multicasts_tensor(self->signals.at[i]->op);
+  }
+  return find_starts(self, &part) && wf_goes_round(crews, &part);
 }
 
 static bool all_parts_go_round(proof *self) {

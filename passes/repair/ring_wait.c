@@ -78,7 +78,7 @@ static wf_ring find_named(const search *self, const wf_hazard *hazard) {
   return ring.object && !is_awaited(self, ring, hazard->second.op) ? ring : (wf_ring){0};
 }
 
-static bool may_lack_wait(const wf_hazard *hazard) {
+bool wf_may_lack_wait(const wf_hazard *hazard) {
   if (hazard->traits & (WF_TRAIT_SELF | WF_TRAIT_MBARRIER) || hazard->scope == WF_SCOPE_GRID) return false;
   if (!hazard->first.op || !hazard->second.op ||
       (hazard->first.op->flags | hazard->second.op->flags) & WF_INSERTED)
@@ -88,7 +88,7 @@ static bool may_lack_wait(const wf_hazard *hazard) {
 
 static void gather_hazards(search *self) {
   WF_EACH (hazard, self->planner->plan->left.list) {
-    if (!may_lack_wait(hazard)) continue;
+    if (!wf_may_lack_wait(hazard)) continue;
     if (hazard->unawaited.signal || !share_threads(self, hazard->first.op, hazard->second.op))
       WF_PUSH(&self->arena, self->hazards, hazard);
   }
@@ -205,15 +205,6 @@ static const wf_op *find_narrow_place(const search *self, site at, const wf_op *
   return NULL;
 }
 
-// Other roles may be waiting for registers that these threads have yet to give up.
-static bool holds_up_registers(const search *self, const wf_op *place) {
-  WF_EACH (op, self->planner->program->ops)
-    if (wf_handshake_of(&self->planner->slice->handshakes, *op) & WF_FREES_REGISTERS &&
-        (*op)->order >= place->order && share_threads(self, *op, place))
-      return true;
-  return false;
-}
-
 // Empty if there are none. The same threads come to all of them, since they share a count.
 static wf_ops find_places(search *self, const candidate *wanted) {
   const wf_ops guarded = find_guarded(self, wanted);
@@ -224,7 +215,7 @@ static wf_ops find_places(search *self, const candidate *wanted) {
   WF_EACH (at, all) {
     const wf_op *place =
         wanted->is_narrow ? find_narrow_place(self, *at, wanted->access) : find_place(self, *at);
-    if (!place || holds_up_registers(self, place) ||
+    if (!place || wf_holds_up_registers(self->planner, self->protocol->crews, place) ||
         (places.count && !wf_is_same_crew(crew_at(self, place), crew_at(self, places.at[0]))))
       return (wf_ops){0};
     WF_PUSH(&self->arena, places, self->planner->program->ops.at[place->id]);
@@ -238,18 +229,29 @@ static wf_op *address_of(const wf_planner *planner, const wf_object *object) {
   return NULL;
 }
 
+// Data that a peer has stored takes an acquire of the cluster's scope. A free buffer does not.
+static bool takes_peers_stores(const search *self, const candidate *wanted) {
+  WF_EACH (use, self->protocol->uses) {
+    const bool is_generic = use->op->code != WF_OP_SIGNAL && !(use->op->flags & WF_ASYNC_PROXY);
+    if (wf_is_signal(use) && use->is_remote && is_generic && wf_rings_meet(use->ring, wanted->ring))
+      return !wanted->is_behind;
+  }
+  return false;
+}
+
 // For the phase of this item, or of the one a turn before; the phase before the first has ended already.
-static wf_op *draft_wait(wf_planner *planner, const candidate *wanted, unsigned counter) {
+static wf_op *draft_wait(const search *self, const candidate *wanted, unsigned counter) {
+  wf_planner *planner = self->planner;
   const wf_ring *ring = &wanted->ring;
   wf_op *wait = wf_draft_op(planner, WF_OP_MBARRIER_TEST, counter, WF_PARITY | WF_BLOCKS),
-        *item = wf_draft_op(planner, WF_OP_SPECIAL, WF_VISITS, 0);
-  item->number = counter;
-  wf_op *slot = wf_draft_immediate(planner, WF_OP_UREM, item, ring->slots),
-        *turn = wf_draft_immediate(planner, WF_OP_UDIV, item, ring->slots);
+        *slot = wf_draft_op(planner, WF_OP_SPECIAL, WF_RING_SLOT, 0),
+        *turn = wf_draft_op(planner, WF_OP_SPECIAL, WF_RING_TURN, 0);
+  slot->number = turn->number = counter;
   wf_op *offset = wf_draft_immediate(planner, WF_OP_ADD,
                                      wf_draft_immediate(planner, WF_OP_MUL, slot, ring->stride), ring->first);
   wait->object = planner->program->objects.at[ring->object->id];
-  wait->number = 2ULL * ring->slots;
+  wait->number = ring->slots;
+  wait->reach = takes_peers_stores(self, wanted) ? WF_REACH_CLUSTER : WF_REACH_BLOCK;
   wait->args[WF_MBARRIER] = wf_draft_binary(planner, WF_OP_ADD, address_of(planner, ring->object), offset);
   wait->args[WF_VALUE] = wf_draft_immediate(
       planner, WF_OP_AND, wf_draft_immediate(planner, WF_OP_ADD, turn, wanted->is_behind), 1);
@@ -303,7 +305,7 @@ static bool try_candidate(search *self, const candidate *wanted, const wf_hazard
       !wf_ends_a_phase_for_each(planner, self->protocol, wanted->ring, &places))
     return false;
   wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_WAIT, places.at[0]);
-  WF_EACH (place, places) wf_add_to_repair(planner, repair, draft_wait(planner, wanted, counter), *place);
+  WF_EACH (place, places) wf_add_to_repair(planner, repair, draft_wait(self, wanted, counter), *place);
   note_mended(self, wanted, hazard, repair);
   return true;
 }
@@ -343,7 +345,7 @@ static bool signals_in_loop(const wf_program *program) {
 
 bool wf_await_rings(wf_planner *planner, wf_ring_tier tier) {
   bool is_wanted = false;
-  WF_EACH (hazard, planner->plan->left.list) is_wanted |= may_lack_wait(hazard);
+  WF_EACH (hazard, planner->plan->left.list) is_wanted |= wf_may_lack_wait(hazard);
   if (!is_wanted || !signals_in_loop(planner->program) || !wf_has_parity_wait(planner->program)) return false;
   search self = {.planner = planner, .protocol = wf_read_protocol(planner), .tier = tier};
   gather_hazards(&self);

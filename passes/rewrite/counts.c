@@ -10,10 +10,14 @@
 
 #include <assert.h>
 
-LLVMValueRef wf_count_for(wf_counts *counts, LLVMModuleRef module, unsigned number) {
-  LLVMValueRef *stand_in = &counts->stand_ins[number - 1];
-  if (!*stand_in) *stand_in = LLVMAddGlobal(module, LLVMInt32TypeInContext(LLVMGetModuleContext(module)), "");
-  return *stand_in;
+wf_count wf_count_for(wf_counts *counts, LLVMModuleRef module, unsigned number) {
+  wf_count *count = &counts->stand_ins[number - 1];
+  LLVMTypeRef word = LLVMInt32TypeInContext(LLVMGetModuleContext(module));
+  if (!count->slot) {
+    count->slot = LLVMAddGlobal(module, word, "");
+    count->turn = LLVMAddGlobal(module, word, "");
+  }
+  return *count;
 }
 
 static LLVMValueRef find_other_user(LLVMValueRef stand_in, LLVMValueRef kernel) {
@@ -36,7 +40,7 @@ static void settle(LLVMValueRef stand_in, LLVMValueRef kernel) {
   LLVMTypeRef word = LLVMGlobalGetValueType(stand_in);
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(word));
   LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
-  LLVMValueRef count = LLVMBuildAlloca(builder, word, "visits");
+  LLVMValueRef count = LLVMBuildAlloca(builder, word, "ring");
   LLVMBuildStore(builder, LLVMConstNull(word), count);
   LLVMDisposeBuilder(builder);
   LLVMReplaceAllUsesWith(stand_in, count);
@@ -44,6 +48,9 @@ static void settle(LLVMValueRef stand_in, LLVMValueRef kernel) {
 }
 
 void wf_settle_counts(const wf_counts *counts, LLVMValueRef kernel) {
-  for (unsigned i = 0; i < WF_MAX_COUNTED_WAITS; ++i)
-    if (counts->stand_ins[i]) settle(counts->stand_ins[i], kernel);
+  for (unsigned i = 0; i < WF_MAX_COUNTED_WAITS; ++i) {
+    if (!counts->stand_ins[i].slot) continue;
+    settle(counts->stand_ins[i].slot, kernel);
+    settle(counts->stand_ins[i].turn, kernel);
+  }
 }

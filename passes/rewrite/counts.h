@@ -6,13 +6,18 @@
 
 #include <llvm-c/Types.h>
 
+// Pointers to two 32-bit words.
+typedef struct wf_count {
+  LLVMValueRef slot, turn;
+} wf_count;
+
 // A zeroed struct has none.
 typedef struct wf_counts {
-  LLVMValueRef stand_ins[WF_MAX_COUNTED_WAITS];
+  wf_count stand_ins[WF_MAX_COUNTED_WAITS];
 } wf_counts;
 
-// A pointer to the 32-bit count with this number, for use in the kernel and in its private callees.
-LLVMValueRef wf_count_for(wf_counts *counts, LLVMModuleRef module, unsigned number);
+// The count with this number, for use in the kernel and in its private callees.
+wf_count wf_count_for(wf_counts *counts, LLVMModuleRef module, unsigned number);
 // Makes each count a local variable of the kernel that starts at zero. This is the last edit at the kernel's
 // sites, since it inlines the callees that use one.
 void wf_settle_counts(const wf_counts *counts, LLVMValueRef kernel);

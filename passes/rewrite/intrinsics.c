@@ -60,6 +60,9 @@ static names names_of(const wf_op *op) {
   case WF_OP_FENCE: return fence_names(op);
   case WF_OP_WAIT: return wait_names(op);
   case WF_OP_MBARRIER_TEST:
+    if (op->reach == WF_REACH_CLUSTER)
+      return (names){"mbarrier.try.wait.parity.scope.cluster.space.cta",
+                     "mbarrier.try_wait.parity.acquire.cluster"};
     return (names){"mbarrier.try.wait.parity.scope.cta.space.cta", "mbarrier.try_wait.parity"};
   case WF_OP_WARP_BARRIER: return (names){"bar.warp.sync", "bar.warp.sync"};
   case WF_OP_CLUSTER_WAIT: return (names){"barrier.cluster.wait", "barrier.cluster.wait"};
@@ -95,7 +98,7 @@ typedef struct emitter {
   LLVMModuleRef module;
   LLVMBuilderRef builder;
   LLVMTypeRef word;
-  LLVMValueRef visits; // see WF_VISITS
+  LLVMValueRef slot, turn; // see WF_RING_SLOT
 } emitter;
 
 static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueRef *operands,
@@ -112,7 +115,8 @@ static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueR
 
 static LLVMValueRef build_value(const emitter *self, const wf_op *op) {
   if (op->code == WF_OP_CONSTANT) return LLVMConstInt(self->word, op->number, false);
-  if (op->code == WF_OP_SPECIAL && op->variant == WF_VISITS) return self->visits;
+  if (op->code == WF_OP_SPECIAL && op->variant == WF_RING_SLOT) return self->slot;
+  if (op->code == WF_OP_SPECIAL && op->variant == WF_RING_TURN) return self->turn;
   if (op->code == WF_OP_SPECIAL) {
     const char *vector = op->variant < WF_BLOCK_SIZE_X ? "tid" : "ntid";
     const char *name =
@@ -140,15 +144,18 @@ static LLVMValueRef build_mbarrier(const emitter *self, const wf_op *op) {
                        op->object->value, &offset, 1, "");
 }
 
-// `visits++`, modulo the wait's period.
-static LLVMValueRef count_visit(const emitter *self, const wf_op *wait, LLVMValueRef count) {
-  LLVMValueRef visits = LLVMBuildLoad2(self->builder, self->word, count, "");
-  LLVMValueRef next = LLVMBuildAdd(self->builder, visits, LLVMConstInt(self->word, 1, false), "");
+// `if (++slot == slots) slot = 0, turn ^= 1;` A division here would delay the work that follows each wait.
+static void count_visit(emitter *self, const wf_op *wait, wf_count count) {
+  LLVMBuilderRef builder = self->builder;
+  self->slot = LLVMBuildLoad2(builder, self->word, count.slot, "");
+  self->turn = LLVMBuildLoad2(builder, self->word, count.turn, "");
+  LLVMValueRef next = LLVMBuildAdd(builder, self->slot, LLVMConstInt(self->word, 1, false), "");
   LLVMValueRef wraps =
-      LLVMBuildICmp(self->builder, LLVMIntEQ, next, LLVMConstInt(self->word, wait->number, false), "");
-  LLVMBuildStore(self->builder, LLVMBuildSelect(self->builder, wraps, LLVMConstNull(self->word), next, ""),
-                 count);
-  return visits;
+      LLVMBuildICmp(builder, LLVMIntEQ, next, LLVMConstInt(self->word, wait->number, false), "");
+  LLVMBuildStore(builder, LLVMBuildSelect(builder, wraps, LLVMConstNull(self->word), next, ""), count.slot);
+  LLVMBuildStore(builder,
+                 LLVMBuildXor(builder, self->turn, LLVMBuildZExt(builder, wraps, self->word, ""), ""),
+                 count.turn);
 }
 
 static LLVMValueRef build_call(const emitter *self, const wf_op *op) {
@@ -209,11 +216,12 @@ static void build_memory_fence(const emitter *self, const wf_op *op) {
 void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction, wf_counts *counts) {
   LLVMContextRef context = LLVMGetValueContext(instruction);
   LLVMModuleRef module = LLVMGetGlobalParent(wf_function_of(instruction));
-  emitter self = {arena, module, LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context), NULL};
+  emitter self = {arena, module, LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context),
+                  .slot = NULL};
   LLVMPositionBuilderBefore(self.builder, instruction);
   LLVMSetCurrentDebugLocation2(self.builder, LLVMInstructionGetDebugLoc(instruction));
   if (op->code == WF_OP_MBARRIER_TEST && op->variant)
-    self.visits = count_visit(&self, op, wf_count_for(counts, module, op->variant));
+    count_visit(&self, op, wf_count_for(counts, module, op->variant));
   if (op->code == WF_OP_MBARRIER_TEST || (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_DRAIN))
     build_loop(&self, op, instruction);
   else if (op->code == WF_OP_BARRIER && !wf_is_constant(op->args[WF_ADDRESS]))
