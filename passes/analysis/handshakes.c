@@ -159,13 +159,6 @@ static bool may_set_flag(const wf_facts *facts, const wf_op *op, const flags *po
   return is_fenced && wf_may_point_into(facts, target, WF_SPACE_GLOBAL);
 }
 
-// Data may lie beside the flags, but it differs between threads or comes from memory.
-static bool stores_a_mark(const wf_facts *facts, const wf_op *op, const flags *polled) {
-  return op->code == WF_OP_STORE && op->args[WF_VALUE] &&
-         !(wf_depends(facts, op->args[WF_VALUE]) & (WF_ON_THREAD | WF_ON_DATA)) &&
-         wf_sets_meet(wf_pointees(facts, op->args[WF_ADDRESS]), &polled->objects);
-}
-
 static void find_flag_stores(const wf_facts *facts, wf_handshakes *found) {
   const flags polled = find_flags(facts, found);
   // `__threadfence(); flag = 1;` with nothing but branches between the two.
@@ -175,7 +168,6 @@ static void find_flag_stores(const wf_facts *facts, wf_handshakes *found) {
     bool is_fenced = fenced[(*block)->index];
     WF_EACH (op, (*block)->ops) {
       if (may_set_flag(facts, *op, &polled, is_fenced)) found->roles[(*op)->id] |= WF_SETS_FLAG;
-      if (is_fenced && stores_a_mark(facts, *op, &polled)) found->roles[(*op)->id] |= WF_RAISES_FLAG;
       is_fenced = is_memory_fence(*op) || (is_fenced && (*op)->code != WF_OP_LOAD);
     }
     WF_EACH (next, (*block)->successors) fenced[(*next)->index] |= is_fenced;

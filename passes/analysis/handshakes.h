@@ -12,7 +12,6 @@ typedef enum wf_handshake {
   WF_ARRIVES = 1 << 3,
   WF_AWAITS_REGISTERS = 1 << 4, // setmaxnreg
   WF_FREES_REGISTERS = 1 << 5,
-  WF_RAISES_FLAG = 1 << 6, // `__threadfence(); flag = 1;`, which is no race with the polls though it is plain
   WF_AWAITS = WF_AWAITS_FLAG | WF_AWAITS_ARRIVALS | WF_AWAITS_REGISTERS,
   WF_SIGNALS = WF_SETS_FLAG | WF_ARRIVES | WF_FREES_REGISTERS,
 } wf_handshake;

@@ -167,9 +167,8 @@ static void find_checked_objects(wf_slice *slice, bool on_chip) {
   WF_EACH (entry, facts->program->ops) {
     const wf_op *op = *entry;
     if (!wf_is_access(op->code)) continue;
-    const bool is_flag_store = (op->flags & WF_VOLATILE && op->code == WF_OP_STORE) ||
-                               wf_handshake_of(&slice->handshakes, op) & WF_RAISES_FLAG;
-    if (op->flags & WF_STRONG || is_flag_store) slice->parts[op->id] |= WF_PART_SIGNALS;
+    if (op->flags & WF_STRONG || (op->flags & WF_VOLATILE && op->code == WF_OP_STORE))
+      slice->parts[op->id] |= WF_PART_SIGNALS;
     wf_set_merge(&written, wf_pointees(facts, wf_written_pointer(op)));
     wf_object_set touched = wf_objects_touched(facts, op);
     if (!(slice->parts[op->id] & WF_PART_SIGNALS)) wf_set_merge(&plain, &touched);
