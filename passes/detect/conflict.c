@@ -266,12 +266,6 @@ static bool is_library_practice(const wf_event *a, const wf_event *b, wf_scope s
   return a->object->reserved && (scope == WF_SCOPE_WARP || a->samples || b->samples);
 }
 
-static bool are_in_one_warp(wf_touch first, wf_touch second) {
-  const uint32_t low = WF_MIN(thread_at(first, 0), thread_at(second, 0)),
-                 high = WF_MAX(thread_at(first, first.count - 1), thread_at(second, second.count - 1));
-  return low / WF_WARP_SIZE == high / WF_WARP_SIZE;
-}
-
 // Such a pair can lack nothing but an edge, so once lanes of a warp have shown that, only other warps tell
 // more.
 static bool are_plain_read_and_write(const wf_event *a, const wf_event *b) {
@@ -292,7 +286,8 @@ wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool
   if (pair->first != a || pair->second != b)
     *pair = (wf_event_pair){.first = a, .second = b, .is_exhausted = is_old_news(judge, a, b)};
   if (pair->is_exhausted) return WF_DEALT_WITH;
-  if (pair->warp_sightings[sourced] >= ENOUGH_IN_WARP && are_in_one_warp(first, second)) return WF_DEALT_WITH;
+  if (pair->warp_sightings[sourced] >= ENOUGH_IN_WARP && wf_are_in_one_warp(first, second))
+    return WF_DEALT_WITH;
   judge->trace->steps += 8 + (first.count + second.count) / 4;
   wf_gap gap = wf_find_gap(judge->rules, judge->trace, first, second);
   if (!gap.lack) return WF_ORDERED;
@@ -310,7 +305,7 @@ wf_relation wf_judge_pair(wf_judge *judge, wf_touch first, wf_touch second, bool
   agreement values = gap.lack == WF_LACK_EDGE ? compare_values(judge, first, second, scope) : DIFFERENT;
   if (values == EQUAL) note_double(judge->trace, a, &gap, scope);
   if (values == EQUAL) return WF_SIDE_BY_SIDE;
-  if (are_plain_read_and_write(a, b) && are_in_one_warp(first, second)) ++pair->warp_sightings[sourced];
+  if (are_plain_read_and_write(a, b) && wf_are_in_one_warp(first, second)) ++pair->warp_sightings[sourced];
   wf_hazard hazard = hazard_of(judge, first, second, &gap);
   if (values == NOT_COMPUTED) hazard.traits |= WF_TRAIT_VALUES_UNKNOWN;
   if (sourced) hazard.traits |= WF_TRAIT_SOURCED;

@@ -1,5 +1,7 @@
 #include "detect/question.h"
 
+#include "support/math.h"
+
 static bool is_shift(const wf_op *op) { return op->code == WF_OP_TENSOR_COPY && !op->args[WF_SOURCE]; }
 
 static bool share_accumulator(const wf_event *a, const wf_event *b) {
@@ -85,8 +87,8 @@ static bool is_excused(const wf_question *q, uint32_t thread) {
 }
 
 // The gap between the threads that are furthest apart.
-static void widen(wf_question *q, wf_touch first, wf_gap *widest) {
-  uint32_t size = wf_agent_size(first.event), limit = q->trace->width > q->trace->stride ? 3 : 2;
+static void widen(wf_question *q, wf_touch first, uint32_t limit, wf_gap *widest) {
+  uint32_t size = wf_agent_size(first.event);
   const uint16_t *threads = first.event->threads.at + first.first;
   for (uint32_t i = 0; i < first.count && distance(q->trace, widest) < limit; ++i) {
     if (size > 1 && i && threads[i] / size == threads[i - 1] / size) continue;
@@ -98,21 +100,33 @@ static void widen(wf_question *q, wf_touch first, wf_gap *widest) {
   }
 }
 
+bool wf_are_in_one_warp(wf_touch first, wf_touch second) {
+  const uint16_t *a = first.event->threads.at + first.first, *b = second.event->threads.at + second.first;
+  return WF_MIN(a[0], b[0]) / WF_WARP_SIZE == WF_MAX(a[first.count - 1], b[second.count - 1]) / WF_WARP_SIZE;
+}
+
+// No gap can be wider. That of an asynchronous access may start at whoever saw it end.
+static uint32_t greatest_distance(const wf_trace *trace, wf_touch first, wf_touch second) {
+  if (wf_queue_of(first.event) == WF_QUEUES && wf_are_in_one_warp(first, second)) return 1;
+  return trace->width > trace->stride ? 3 : 2;
+}
+
 wf_gap wf_find_gap(const wf_rules *rules, const wf_trace *trace, wf_touch first, wf_touch second) {
   wf_gap widest = {0};
+  const uint32_t limit = greatest_distance(trace, first, second);
   wf_question q = {rules, trace, first.event, second.event, {0}, true};
   // Lanes that run an aligned tensor instruction together are one agent, so the ends of the touch speak for
   // it.
   uint32_t step = wf_is_in_tensor_memory(second.event) || wf_queue_of(second.event) == WF_QUEUE_WGMMA
                       ? WF_WARP_SIZE - 1
                       : 1;
-  for (uint32_t i = 0; i < second.count && distance(trace, &widest) < 2; i += step) {
+  for (uint32_t i = 0; i < second.count && distance(trace, &widest) < WF_MIN(limit, 2); i += step) {
     uint32_t thread = second.event->threads.at[second.first + i];
     const wf_view *view = second.event->views[thread];
     if (!q.by_itself && view == q.at.view) continue;
     q.at = (wf_observer){thread, second.event->time, view};
     q.by_itself = false;
-    widen(&q, first, &widest);
+    widen(&q, first, limit, &widest);
   }
   return widest;
 }

@@ -39,6 +39,8 @@ typedef struct wf_touch {
   uint32_t first, count;
 } wf_touch;
 
+bool wf_are_in_one_warp(wf_touch first, wf_touch second);
+
 typedef struct wf_rules {
   const wf_slice *slice;
   bool strict;         // expert practice is not accepted

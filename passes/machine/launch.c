@@ -43,9 +43,9 @@ uint64_t wf_default_input(const wf_launch *launch, const wf_op *input, uint64_t 
 // Magnitudes are mixed, so that guards such as `x < 64` and `x > 500` both let some threads through.
 uint64_t wf_sample_data(const wf_launch *launch, const wf_op *load, uint64_t key) {
   static const unsigned WIDTHS[] = {2, 5, 8, 10, 10, 10, 16, 64};
-  uint64_t noise = wf_mix2(key, launch->seed),
-           value = noise & wf_low_mask(WIDTHS[wf_mix(noise) % WF_COUNT_OF(WIDTHS)]);
+  const uint64_t noise = wf_mix2(key, launch->seed);
   if (load->flags & WF_REAL) return wf_real_bits((double)(noise % 4096) / 512 - 2, load->bits);
+  uint64_t value = noise & wf_low_mask(WIDTHS[wf_mix(noise) % WF_COUNT_OF(WIDTHS)]);
   // A watched run wants each outcome of a test such as `count == 0` to be common.
   if (launch->watcher && noise >> 63) value = noise % 4;
   return value & wf_low_mask(load->bits ? load->bits : 64);

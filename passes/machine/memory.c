@@ -170,8 +170,7 @@ static const uint64_t *load_at_once(wf_machine *m, const wf_op *op, wf_threads t
   const wf_op *pointer = op->args[WF_ADDRESS];
   const wf_register *address = &m->registers[pointer->id];
   if (!reads_plain_data(m, op)) {
-    if (op->bits != 8 * op->number) return NULL;
-    if (wf_move_contents(m, op, threads, raw)) return m->buffer;
+    if (op->bits == 8 * op->number && wf_move_contents(m, op, threads, raw)) return m->buffer;
     const bool is_data =
         !wf_has_part(m->slice, op, WF_PART_SIGNALS) && !op->object && !(op->flags & WF_POINTER);
     if (!is_data || !wf_finds_nothing(m, op, threads)) return NULL;
@@ -188,15 +187,29 @@ static const uint64_t *load_at_once(wf_machine *m, const wf_op *op, wf_threads t
   return m->buffer;
 }
 
+// Unless memory is private or there are several blocks, what a thread reads depends on the address alone.
+static void load_singly(wf_machine *m, const wf_op *op, wf_threads threads, bool by_address, uint8_t *raw) {
+  enum { RECENT = 64 };
+  uint16_t recent[RECENT] = {0}; // by a hash of the address: an index that may have had it
+  const uint64_t *addresses = wf_gather(m, op->args[WF_ADDRESS], threads, m->spare);
+  for (uint32_t i = 0; i < threads.count; ++i) {
+    uint16_t *earlier = &recent[wf_mix(addresses[i]) % RECENT];
+    if (by_address && i && addresses[*earlier] == addresses[i]) {
+      m->buffer[i] = m->buffer[*earlier];
+      continue;
+    }
+    m->buffer[i] = read_value(m, op, addresses[i], threads.at[i], raw) & wf_low_mask(op->bits);
+    *earlier = (uint16_t)i;
+  }
+}
+
 static void load(wf_machine *m, const wf_op *op, wf_threads threads) {
   const wf_op *pointer = op->args[WF_ADDRESS];
-  bool once = !m->registers[pointer->id].varies && m->blocks == 1 &&
-              !wf_may_point_into(m->facts, pointer, WF_SPACE_PRIVATE);
+  const bool by_address = m->blocks == 1 && !wf_may_point_into(m->facts, pointer, WF_SPACE_PRIVATE),
+             once = by_address && !m->registers[pointer->id].varies;
   uint8_t raw = 0;
   const uint64_t *values = once ? NULL : load_at_once(m, op, threads, &raw);
-  for (uint32_t i = 0; !values && i < (once ? 1 : threads.count); ++i)
-    m->buffer[i] =
-        read_value(m, op, wf_get(m, pointer, threads.at[i]), threads.at[i], &raw) & wf_low_mask(op->bits);
+  if (!values) load_singly(m, op, (wf_threads){threads.at, once ? 1 : threads.count}, by_address, &raw);
   if (once)
     wf_set_scalar(m, op, threads, m->buffer[0]);
   else

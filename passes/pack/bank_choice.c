@@ -9,6 +9,7 @@
 #include "support/math.h"
 
 #include <assert.h>
+#include <math.h>
 
 enum { LONGEST_PERIOD = 8192, LARGEST_STEP = 64, MAX_PERIODS = 32, MOST_ROWS_IN_A_PERIOD = 8 };
 // In passes: one access, and one integer instruction, of which an SM does two in the time of a pass.
@@ -37,7 +38,8 @@ static wf_warp_access part_of(const wf_bank_request *request, const wf_bank_map 
                               uint32_t width) {
   wf_warp_access part = {request->access.lanes, width, {0}};
   for (unsigned lane = 0; lane < WF_WARP_SIZE; ++lane)
-    part.offsets[lane] = wf_mapped_offset(map, request->access.offsets[lane] + start);
+    part.offsets[lane] = request->access.offsets[lane] + start;
+  wf_map_offsets(map, part.offsets, WF_WARP_SIZE);
   return part;
 }
 
@@ -59,15 +61,21 @@ static tally tally_of(const wf_bank_problem *problem, const wf_bank_request *req
   return result;
 }
 
-static tally total_of(const wf_bank_problem *problem, const wf_bank_map *map) {
+// It stops once more than `enough` passes are taken.
+static tally total_up_to(const wf_bank_problem *problem, const wf_bank_map *map, double enough) {
   tally total = {0};
   WF_EACH (request, problem->requests) {
     const tally own = tally_of(problem, request, map);
     total.taken += request->weight * own.taken;
     total.least += request->weight * own.least;
     total.instructions += request->weight * own.instructions;
+    if (total.taken > enough) break;
   }
   return total;
+}
+
+static tally total_of(const wf_bank_problem *problem, const wf_bank_map *map) {
+  return total_up_to(problem, map, INFINITY);
 }
 
 double wf_passes_under(const wf_bank_problem *problem, const wf_bank_map *map) {
@@ -109,8 +117,8 @@ static double added_ops(const wf_bank_problem *problem, const wf_bank_request *r
   return walks_own_row || request->distance % map->period == 0 ? 0 : PADDING_OPS + division;
 }
 
-static double cost_of(const wf_bank_problem *problem, const wf_bank_map *map) {
-  const tally total = total_of(problem, map);
+// A cost above `enough` may be understated, but stays above it.
+static double cost_of(const wf_bank_problem *problem, const wf_bank_map *map, double enough) {
   double ops = 0;
   WF_EACH (request, problem->requests) {
     const double share = request->is_hoisted && !problem->has_large_blocks ? HOISTED_SHARE : 1;
@@ -119,6 +127,7 @@ static double cost_of(const wf_bank_problem *problem, const wf_bank_map *map) {
     ops += request->weight *
            ((share * added_ops(problem, request, map)) + (GRAIN_OPS * (WF_MAX(grains, 1) - 1)));
   }
+  const tally total = total_up_to(problem, map, enough - (ARITHMETIC_COST * ops));
   return total.taken + (ISSUE_COST * total.instructions) + (ARITHMETIC_COST * ops);
 }
 
@@ -153,7 +162,7 @@ typedef struct search {
 
 static void consider(search *self, wf_bank_map map) {
   if (wf_bank_map_grain(&map) < self->problem->grain) return;
-  const double cost = cost_of(self->problem, &map);
+  const double cost = cost_of(self->problem, &map, self->least_cost);
   const bool risks_a_block = map.kind == WF_BANKS_SWIZZLED && self->problem->has_large_blocks;
   if (risks_a_block && 2 * cost > self->declared_cost) return;
   if (cost < self->least_cost) self->best = map, self->least_cost = cost;
@@ -194,7 +203,7 @@ static bool gains_by_alignment(const wf_bank_problem *problem) {
 wf_bank_map wf_choose_bank_map(const wf_bank_problem *problem) {
   if (!problem->requests.count) return AS_DECLARED;
   const tally declared = total_of(problem, &AS_DECLARED);
-  const double declared_cost = cost_of(problem, &AS_DECLARED);
+  const double declared_cost = cost_of(problem, &AS_DECLARED, INFINITY);
   search self = {problem, .best = AS_DECLARED, .least_cost = declared_cost, .declared_cost = declared_cost};
   if (wf_is_clear_gain(declared.taken - declared.least, declared.taken, problem->kernel_passes)) {
     // Of maps that cost the same the first wins, so the likeliest to fold come first.

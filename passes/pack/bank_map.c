@@ -8,6 +8,7 @@
 #include "support/math.h"
 
 #include <assert.h>
+#include <stdbool.h>
 
 static uint32_t lowest_bit(uint32_t value) { return value & -value; }
 
@@ -21,14 +22,19 @@ uint32_t wf_swizzled_bits(const wf_bank_map *map) {
   return (lowest_bit(map->period | WF_BANK_LINE_BYTES) - 1) & -map->step;
 }
 
+void wf_map_offsets(const wf_bank_map *map, uint32_t *offsets, unsigned count) {
+  if (map->kind != WF_BANKS_PADDED && map->kind != WF_BANKS_SWIZZLED) return;
+  const uint32_t period = map->period, step = map->step, periods = map->periods;
+  const uint32_t bits = map->kind == WF_BANKS_SWIZZLED ? wf_swizzled_bits(map) : 0;
+  const bool pads = map->kind == WF_BANKS_PADDED, shifts = period == lowest_bit(period);
+  for (unsigned i = 0; i < count; ++i) {
+    const uint32_t row = shifts ? offsets[i] >> __builtin_ctz(period) : offsets[i] / period,
+                   key = periods ? WF_MIN(row, periods) ^ periods : row;
+    offsets[i] = pads ? offsets[i] + (row * step) : offsets[i] ^ (key * step & bits);
+  }
+}
+
 uint32_t wf_mapped_offset(const wf_bank_map *map, uint32_t offset) {
-  switch (map->kind) {
-  case WF_BANKS_PADDED: return offset + (offset / map->period * map->step);
-  case WF_BANKS_SWIZZLED: {
-    const uint32_t row = offset / map->period,
-                   key = map->periods ? WF_MIN(row, map->periods) ^ map->periods : row;
-    return offset ^ (key * map->step & wf_swizzled_bits(map));
-  }
-  default: return offset;
-  }
+  wf_map_offsets(map, &offset, 1);
+  return offset;
 }

@@ -23,5 +23,7 @@ unsigned wf_bank_map_grain(const wf_bank_map *map);
 // The bits of an offset that a swizzle may flip.
 uint32_t wf_swizzled_bits(const wf_bank_map *map);
 uint32_t wf_mapped_offset(const wf_bank_map *map, uint32_t offset);
+// The same for many, in place.
+void wf_map_offsets(const wf_bank_map *map, uint32_t *offsets, unsigned count);
 
 #endif

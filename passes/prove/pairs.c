@@ -32,22 +32,23 @@ typedef struct span {
 
 typedef struct spans {
   uint32_t count;
-  span at[4 * WF_MAX_BLOCK_THREADS];
+  span at[2 * WF_MAX_BLOCK_THREADS];
 } spans;
 
 static int64_t remainder_of(int64_t value, int64_t modulus) {
   return modulus & (modulus - 1) ? value - wf_floor_divide(value, modulus) * modulus : value & (modulus - 1);
 }
 
-static inline void add_span(spans *all, span added, int64_t modulus) {
+// Returns the next free place.
+static inline span *add_span(span *next, span added, int64_t modulus) {
   int64_t length = added.end - added.low;
   if (modulus) {
     added.low = length >= modulus ? 0 : remainder_of(added.low, modulus);
     added.end = added.low + WF_MIN(length, modulus);
   }
-  if (modulus && added.end > modulus)
-    all->at[all->count++] = (span){0, added.end - modulus, added.thread, added.side};
-  all->at[all->count++] = added;
+  if (modulus && added.end > modulus) *next++ = (span){0, added.end - modulus, added.thread, added.side};
+  *next = added;
+  return next + 1;
 }
 
 // Returns false if some offset has no limit. It may then have wrapped, which only a power of two survives.
@@ -59,17 +60,20 @@ static bool add_side(const comparison *self, unsigned which, int64_t modulus, sp
   wf_find_limits(&self->prover->domain, access->context.constraints, access->offset->base, &sum, &limits);
   int64_t start = wf_start_in_pool(self->prover, access->object);
   bool is_inside = self->is_whole && sum.count == one->sum.count;
-  WF_EACH_MEMBER (t, one->threads) {
-    wf_interval range = wf_limits_at(&limits, t);
-    if (!wf_is_finite(range)) return false;
-    span own = {range.low, range.high + access->bytes, (uint16_t)t, (uint8_t)which};
-    if (is_inside) own.low = WF_MAX(own.low, access->reach.low);
-    if (is_inside) own.end = WF_MIN(own.end, access->reach.high + 1);
-    if (range.low > range.high || own.low >= own.end) continue;
-    own.low += start;
-    own.end += start;
-    add_span(all, own, modulus);
-  }
+  const wf_interval reach =
+      is_inside ? (wf_interval){access->reach.low, access->reach.high + 1} : WF_ANY_WORD;
+  const int64_t bytes = access->bytes;
+  span *next = all->at;
+  for (uint32_t warp = 0; warp < WF_MAX_WARPS; ++warp)
+    for (uint32_t lanes = one->threads->lanes[warp]; lanes; lanes &= lanes - 1) {
+      const uint32_t t = warp * WF_WARP_SIZE + (uint32_t)__builtin_ctz(lanes);
+      const wf_interval range = wf_limits_at(&limits, t);
+      if (!wf_is_finite(range)) return false;
+      const int64_t low = WF_MAX(range.low, reach.low), end = WF_MIN(range.high + bytes, reach.high);
+      if (range.low <= range.high && low < end)
+        next = add_span(next, (span){low + start, end + start, (uint16_t)t, (uint8_t)which}, modulus);
+    }
+  all->count = (uint32_t)(next - all->at);
   return true;
 }
 
@@ -89,7 +93,7 @@ static void advance(front *known, int64_t end, uint32_t group) {
 }
 
 // Two touches by one group do not race.
-static uint32_t group_of(const comparison *self, const span *touch) {
+static inline uint32_t group_of(const comparison *self, const span *touch) {
   uint32_t warp = touch->thread / WF_WARP_SIZE;
   const wf_access *a = self->sides[0].access, *b = self->sides[1].access;
   bool both_tiles = a->op->code == WF_OP_TILE && b->op->code == WF_OP_TILE;
@@ -99,67 +103,70 @@ static uint32_t group_of(const comparison *self, const span *touch) {
   return a->is_collective ? touch->thread : (uint32_t)touch->thread >> self->ordered_level;
 }
 
-static bool is_sorted(const span *first, const span *end) {
-  for (const span *at = first; at + 1 < end; ++at)
-    if (at[0].low > at[1].low) return false;
+static bool is_sorted(const spans *all) {
+  for (uint32_t i = 1; i < all->count; ++i)
+    if (all->at[i - 1].low > all->at[i].low) return false;
   return true;
 }
 
-// A radix sort over the bits in which the starts differ, which are seldom more than two digits.
-static void sort_by_digits(spans *all, span *room) {
+// A radix sort over the bits in which the starts differ, which are seldom more than two digits. Each side
+// usually rises with the thread, and needs none. Returns `all` or `room`.
+static const spans *sort_spans(spans *all, spans *room) {
   enum { DIGIT_BITS = 7, DIGITS = 1 << DIGIT_BITS };
+  if (is_sorted(all)) return all;
+  const uint32_t count = room->count = all->count;
   int64_t least = INT64_MAX;
   uint64_t bits = 0;
   WF_EACH (one, *all) least = WF_MIN(least, one->low);
   WF_EACH (one, *all) bits |= (uint64_t)(one->low - least);
-  span *from = all->at, *to = room;
   while (bits) {
     const int shift = __builtin_ctzll(bits);
-    uint32_t starts[DIGITS + 1] = {0};
-    for (uint32_t i = 0; i < all->count; ++i)
-      ++starts[((uint64_t)(from[i].low - least) >> shift) % DIGITS + 1];
+    uint16_t starts[DIGITS + 1] = {0};
+    for (uint32_t i = 0; i < count; ++i) ++starts[((uint64_t)(all->at[i].low - least) >> shift) % DIGITS + 1];
     for (unsigned digit = 1; digit < DIGITS; ++digit) starts[digit] += starts[digit - 1];
-    for (uint32_t i = 0; i < all->count; ++i)
-      to[starts[((uint64_t)(from[i].low - least) >> shift) % DIGITS]++] = from[i];
-    span *sorted = to;
-    to = from;
-    from = sorted;
+    for (uint32_t i = 0; i < count; ++i)
+      room->at[starts[((uint64_t)(all->at[i].low - least) >> shift) % DIGITS]++] = all->at[i];
+    spans *sorted = room;
+    room = all;
+    all = sorted;
     bits &= ~((uint64_t)(DIGITS - 1) << shift);
   }
-  if (from != all->at) memcpy(all->at, from, all->count * sizeof *from);
+  return all;
 }
 
-// Each side usually rises with the thread, and then one merge does it.
-static void sort_spans(spans *all, uint32_t first_side) {
-  const span *a = all->at, *a_end = a + first_side, *b = a_end, *b_end = all->at + all->count;
-  span merged[WF_COUNT_OF(all->at)];
-  if (!is_sorted(a, a_end) || !is_sorted(b, b_end)) {
-    sort_by_digits(all, merged);
-    return;
-  }
-  for (uint32_t i = 0; i < all->count; ++i)
-    merged[i] = b == b_end || (a < a_end && a->low <= b->low) ? *a++ : *b++;
-  memcpy(all->at, merged, all->count * sizeof *merged);
+// What the spans of one side have covered so far.
+typedef struct fronts {
+  front warps, groups;
+} fronts;
+
+static inline meeting meet_span(const comparison *self, const span *touch, fronts *own, const fronts *other) {
+  const uint32_t group = group_of(self, touch), warp = touch->thread / WF_WARP_SIZE;
+  advance(&own->warps, touch->end, warp);
+  advance(&own->groups, touch->end, group);
+  if (other->warps.end <= touch->low) return NEVER;
+  if (passes(&other->warps, touch->low, warp)) return ACROSS_WARPS;
+  return passes(&other->groups, touch->low, group) ? IN_WARP : NEVER;
 }
 
 static meeting sweep(const comparison *self, int64_t modulus) {
-  spans all;
-  all.count = 0;
-  if (!add_side(self, 0, modulus, &all)) return ACROSS_WARPS;
-  const uint32_t first_side = all.count;
-  if (!add_side(self, 1, modulus, &all)) return ACROSS_WARPS;
-  sort_spans(&all, first_side);
-  self->prover->domain.steps += 8ULL * all.count;
+  spans sides[2], rooms[2];
+  for (unsigned which = 0; which < 2; ++which)
+    if (!add_side(self, which, modulus, &sides[which])) return ACROSS_WARPS;
+  const spans *first = sort_spans(&sides[0], &rooms[0]), *second = sort_spans(&sides[1], &rooms[1]);
+  self->prover->domain.steps += 8ULL * (first->count + second->count);
 
   const front nothing = {INT64_MIN, INT64_MIN, WF_NEVER};
-  front groups[2] = {nothing, nothing}, warps[2] = {nothing, nothing};
+  fronts of_a = {nothing, nothing}, of_b = of_a;
+  const span *a = first->at, *a_end = a + first->count, *b = second->at, *b_end = b + second->count;
   meeting worst = NEVER;
-  WF_EACH (touch, all) {
-    uint32_t group = group_of(self, touch), warp = touch->thread / WF_WARP_SIZE;
-    if (passes(&warps[!touch->side], touch->low, warp)) return ACROSS_WARPS;
-    if (passes(&groups[!touch->side], touch->low, group)) worst = IN_WARP;
-    advance(&warps[touch->side], touch->end, warp);
-    advance(&groups[touch->side], touch->end, group);
+  while (worst != ACROSS_WARPS) {
+    // Once a side is through, only what it still covers can be met.
+    const bool is_a_left = a < a_end && (b < b_end || a->low < of_b.warps.end),
+               is_b_left = b < b_end && (a < a_end || b->low < of_a.warps.end);
+    if (!is_a_left && !is_b_left) break;
+    const meeting found = is_a_left && (!is_b_left || a->low <= b->low) ? meet_span(self, a++, &of_a, &of_b)
+                                                                        : meet_span(self, b++, &of_b, &of_a);
+    worst = WF_MAX(worst, found);
   }
   return worst;
 }
