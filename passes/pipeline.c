@@ -101,7 +101,7 @@ static void run_on_kernel(pipeline *self, LLVMValueRef kernel) {
   WF_PUSH(&self->arena, self->outcomes, outcome);
 }
 
-bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
+static bool run_on_module(LLVMModuleRef module, const wf_options *options) {
   bool active = options->mode != WF_MODE_OFF;
   if (!wf_starts_with(LLVMGetTarget(module), "nvptx")) return active && wf_guard_launches(module, options);
   pipeline self = {.options = options};
@@ -123,4 +123,14 @@ bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
   return self.changed;
 }
 
-bool wf_finish_pipeline(LLVMModuleRef module) { return wf_explain_oversize(module); }
+bool wf_run_pipeline(LLVMModuleRef module, const wf_options *options) {
+  const bool changed = run_on_module(module, options);
+  wf_free_spare_chunks();
+  return changed;
+}
+
+bool wf_finish_pipeline(LLVMModuleRef module) {
+  const bool changed = wf_explain_oversize(module);
+  wf_free_spare_chunks();
+  return changed;
+}

@@ -22,6 +22,8 @@ char *wf_vformat(wf_arena *arena, const char *format, va_list arguments);
 // What `other` holds now lasts as long as `arena`. It is left empty.
 void wf_arena_adopt(wf_arena *arena, wf_arena *other);
 void wf_arena_free(wf_arena *arena);
+// Some of what this thread's arenas have freed is kept for the next ones, until this is called.
+void wf_free_spare_chunks(void);
 
 #define WF_NEW(arena, type) ((type *)wf_alloc(arena, sizeof(type)))
 #define WF_NEW_ARRAY(arena, type, count) ((type *)wf_alloc(arena, sizeof(type) * (size_t)(count)))
