@@ -22,6 +22,8 @@ config.test_exec_root = str(build / "test")
 folders = [config.llvm_tools, Path(config.filecheck).parent, Path(config.cuda_root) / "bin", build]
 path = os.pathsep.join([*map(str, folders), config.environment["PATH"]])
 config.environment["PATH"] = path
+config.environment["PYTHONPATH"] = str(tests / "support")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 # A sanitized plugin needs its runtime loaded first. LLVM leaves its own memory to the end of the process.
 loader = ["env", f"LD_PRELOAD={config.preload}", "ASAN_OPTIONS=detect_leaks=0"] if config.preload else []

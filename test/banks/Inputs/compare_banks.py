@@ -7,16 +7,10 @@ or `// any`. It may go on with options for the executor, or with `, not run`.
 """
 
 import re
-import subprocess
 import sys
 from pathlib import Path
 
-
-def static_bytes(ptx: str, arch: str) -> dict[str, int]:
-    command = ["ptxas", "-v", "-O1", f"-arch={arch}", ptx, "-o", f"{ptx}.cubin"]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    entries = [entry.split("'", 1) for entry in log.split("entry function '")[1:]]
-    return {name: sum(map(int, re.findall(r"(\d+) bytes smem", text))) for name, text in entries}
+from builds import runs_alike, static_bytes
 
 
 def body(ptx: str, kernel: str) -> str:
@@ -41,13 +35,8 @@ def main(source: str, plain: str, remapped: str, arch: str) -> int:
         if expected not in (found, "any"):
             print(f"{kernel}: '{found}', not '{expected}'")
             failures += 1
-        if found == "same" or options == ", not run":
-            continue
-        command = ["ptxrun", remapped, f"--kernel={kernel}", f"--same-as={plain}", *options.split()]
-        run = subprocess.run(command, capture_output=True, text=True, check=False)
-        if run.returncode:
-            print(run.stdout, run.stderr)
-            failures += 1
+        if found != "same" and options != ", not run":
+            failures += not runs_alike(remapped, plain, kernel, options)
     return min(failures, 1)
 
 

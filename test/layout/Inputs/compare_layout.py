@@ -6,17 +6,10 @@ A comment may go on with options for the executor.
 """
 
 import re
-import subprocess
 import sys
 from pathlib import Path
 
-
-def static_bytes(ptx: str, arch: str) -> dict[str, int]:
-    command = ["ptxas", "-v", f"-arch={arch}", ptx, "-o", f"{ptx}.cubin"]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    return {
-        name: int(size) for name, size in re.findall(r"entry function '(\w+)'.*?(\d+) bytes smem", log, re.S)
-    }
+from builds import runs_alike, static_bytes
 
 
 def main(source: str, plain: str, packed: str, arch: str) -> int:
@@ -28,11 +21,7 @@ def main(source: str, plain: str, packed: str, arch: str) -> int:
             print(f"{kernel}: {sizes[kernel]} bytes, not {size}")
             failures += 1
         for schedule in ("forward", "reverse"):
-            command = ["ptxrun", packed, f"--kernel={kernel}", f"--same-as={plain}", f"--schedule={schedule}"]
-            run = subprocess.run([*command, *options.split()], capture_output=True, text=True, check=False)
-            if run.returncode:
-                print(run.stdout, run.stderr)
-                failures += 1
+            failures += not runs_alike(packed, plain, kernel, f"--schedule={schedule} {options}")
     return min(failures, 1)
 
 
