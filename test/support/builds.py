@@ -1,4 +1,4 @@
-"""What the layout tests ask of a build: its kernels' sizes, and whether they compute what the plain one does."""
+"""The sizes of a build's kernels, and whether they compute what the plain build does."""
 
 import re
 import subprocess
