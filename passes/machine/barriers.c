@@ -235,6 +235,11 @@ static void try_warp(wf_machine *m, uint32_t warp, bool by_force) {
 }
 
 wf_threads wf_step_warp_barrier(wf_machine *m, const wf_op *op, wf_threads threads) {
+  // Only inputs that the kernel never gets keep lanes from a repair that stands beside ldmatrix.
+  if (op->flags & WF_INSERTED && op->flags & WF_ALIGNED) {
+    wf_meet_warps(m, threads);
+    return (wf_threads){0};
+  }
   for (uint32_t i = 0; i < threads.count; ++i) {
     uint32_t thread = threads.at[i];
     if (m->threads[thread].state == WF_FREE) {

@@ -8,8 +8,9 @@ enum { FIRST_SPLITTING_ARCHITECTURE = 70 };
 
 typedef enum form {
   FORM_PLAIN,
-  FORM_LANES, // a warp barrier for the lanes that a branch on the thread index selects
-  FORM_TILE,  // a warp barrier for each aligned group of lanes
+  FORM_LANES,  // a warp barrier for the lanes that a branch on the thread index selects
+  FORM_TILE,   // a warp barrier for each aligned group of lanes
+  FORM_BESIDE, // a warp barrier beside an instruction that the whole warp must run together
   FORM_SPLIT,
   FORM_DRAIN, // in a loop that only some threads run; the others keep arriving after it
   FORM_HANDOVER,
@@ -21,10 +22,11 @@ static const struct {
   form form;
 } OPTIONS[] = {
     {WF_REMEDY_WARP_BARRIER, FORM_PLAIN},    {WF_REMEDY_WARP_BARRIER, FORM_LANES},
-    {WF_REMEDY_WARP_BARRIER, FORM_TILE},     {WF_REMEDY_WARP_BARRIER, FORM_SPLIT},
-    {WF_REMEDY_BLOCK_BARRIER, FORM_PLAIN},   {WF_REMEDY_ROLE_BARRIER, FORM_PLAIN},
-    {WF_REMEDY_BLOCK_BARRIER, FORM_SPLIT},   {WF_REMEDY_BLOCK_BARRIER, FORM_DRAIN},
-    {WF_REMEDY_CLUSTER_BARRIER, FORM_PLAIN}, {WF_REMEDY_CLUSTER_BARRIER, FORM_SPLIT},
+    {WF_REMEDY_WARP_BARRIER, FORM_TILE},     {WF_REMEDY_WARP_BARRIER, FORM_BESIDE},
+    {WF_REMEDY_WARP_BARRIER, FORM_SPLIT},    {WF_REMEDY_BLOCK_BARRIER, FORM_PLAIN},
+    {WF_REMEDY_ROLE_BARRIER, FORM_PLAIN},    {WF_REMEDY_BLOCK_BARRIER, FORM_SPLIT},
+    {WF_REMEDY_BLOCK_BARRIER, FORM_DRAIN},   {WF_REMEDY_CLUSTER_BARRIER, FORM_PLAIN},
+    {WF_REMEDY_CLUSTER_BARRIER, FORM_SPLIT},
 };
 
 typedef struct choice {
@@ -124,6 +126,14 @@ static bool can_drain(const wf_planner *planner, const wf_block *divider, const 
   return drain && (place->block->loop || is_drained(drain)) && wf_keeps_step(planner, divider, place);
 }
 
+// `ldmatrix` and `wmma` wait for every lane, at that very instruction. So a loop such as
+// `for (int k = threadIdx.x; k < n; k += 32)` round one is right only if the lanes leave it together.
+static bool needs_whole_warp(const wf_block *block) {
+  WF_EACH (op, block->ops)
+    if (((*op)->code == WF_OP_MATRIX || (*op)->code == WF_OP_TILE) && !(*op)->guard) return true;
+  return false;
+}
+
 static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *place, unsigned option) {
   wf_remedy remedy = OPTIONS[option].remedy;
   if ((remedy == WF_REMEDY_CLUSTER_BARRIER) != (hazard->scope == WF_SCOPE_CLUSTER) ||
@@ -146,6 +156,7 @@ static bool fits(wf_planner *planner, const wf_hazard *hazard, const wf_op *plac
   case FORM_TILE:
     return divider && audience->level &&
            (hazard->first.thread ^ hazard->second.thread) >> audience->level == 0;
+  case FORM_BESIDE: return divider && needs_whole_warp(place->block);
   case FORM_SPLIT: return may_part && can_split(planner, divider, place, remedy);
   case FORM_DRAIN: return may_part && can_drain(planner, divider, place);
   default:
@@ -248,7 +259,7 @@ static void add_arrival(wf_planner *planner, wf_repair *repair, const wf_hazard 
     op = block_barrier(planner, shape == FORM_DRAIN ? WF_BARRIER_ANY : WF_BARRIER_SYNC, flags);
     break;
   default:
-    op = wf_draft_op(planner, WF_OP_WARP_BARRIER, 0, 0);
+    op = wf_draft_op(planner, WF_OP_WARP_BARRIER, 0, shape == FORM_BESIDE ? WF_ALIGNED : 0);
     op->args[WF_MASK] = warp_mask(planner, place, shape);
   }
   wf_add_to_repair(planner, repair, op, place);
