@@ -58,6 +58,14 @@ static const char *guess_of(wf_arena *arena, const wf_hazard *hazard) {
                    block[0], block[1], block[2]);
 }
 
+// Empty unless a loop has a wide barrier that a known block might have narrowed.
+static const char *advice_on(const wf_repair *repair) {
+  const wf_hazard *hazard = repair->mends.at;
+  const bool is_wider = repair->remedy == WF_REMEDY_BLOCK_BARRIER && hazard->scope == WF_SCOPE_WARP;
+  if (!is_wider || !repair->place->block->loop || wf_has_known_shape(hazard->launch)) return "";
+  return " (a warp barrier may do if you state the block with WARPFENCE_BLOCK)";
+}
+
 static void add_repair(writer *self, const wf_repair *repair) {
   wf_finding finding = wf_describe_hazard(self->arena, self->program, repair->mends.at);
   finding.status = WF_STATUS_REPAIRED;
@@ -68,7 +76,8 @@ static void add_repair(writer *self, const wf_repair *repair) {
   finding.message = wf_format(self->arena, "%s; %s %s%s", finding.message,
                               repair->remedy == WF_REMEDY_COHERENT_LOAD ? "made it" : "inserted",
                               finding.repair, repair->splits ? " on each path through the branch" : "");
-  finding.message = wf_format(self->arena, "%s%s", finding.message, guess_of(self->arena, repair->mends.at));
+  finding.message = wf_format(self->arena, "%s%s%s", finding.message, guess_of(self->arena, repair->mends.at),
+                              advice_on(repair));
   add_fix(self, repair, "; in the source, ", &finding);
   WF_PUSH(self->arena, self->outcome->findings, finding);
 }

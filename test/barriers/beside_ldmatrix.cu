@@ -2,10 +2,18 @@
 // own tile takes warp barriers, and the main loop gets none for the block.
 // RUN: %repairs race --block=32,2 --n=192 | FileCheck %s --implicit-check-not='inserted barrier'
 // CHECK-COUNT-2: inserted bar.warp.sync 0xffffffff
+// RUN: %ptx -O2 %plugin -Rpass=warpfence -DONLY_BOUNDS %s -o %t.ptx 2>&1 | FileCheck %s --check-prefix=BOUNDS
+// BOUNDS: inserted barrier.red.or {{.*}} (a warp barrier may do if you state the block with WARPFENCE_BLOCK)
 
 #include <warpfence/controls.h>
 
-extern "C" __global__ WARPFENCE_BLOCK(32, 2, 1) void kernel(KERNEL_PARAMETERS) {
+#ifdef ONLY_BOUNDS
+#define SHAPE __launch_bounds__(64)
+#else
+#define SHAPE WARPFENCE_BLOCK(32, 2, 1)
+#endif
+
+extern "C" __global__ SHAPE void kernel(KERNEL_PARAMETERS) {
   __shared__ __align__(16) int rows[2][32][4];
   const int lane = threadIdx.x, warp = threadIdx.y;
   int total = 0;
@@ -18,5 +26,6 @@ extern "C" __global__ WARPFENCE_BLOCK(32, 2, 1) void kernel(KERNEL_PARAMETERS) {
     NEEDED(__syncwarp();)
     total += a + 2 * b + 3 * c + 4 * d;
   }
-  out[warp * 32 + lane] = total;
+  __syncthreads();
+  out[warp * 32 + lane] = total + rows[1 - warp][lane][0];
 }
