@@ -229,14 +229,15 @@ static void add_state(explorer *self, const state *next) {
 
 // Whether the phi only counts up, in a loop whose end is not followed.
 static bool counts_without_end(const explorer *self, const wf_op *phi) {
-  if (!wf_is_header(phi->block) || phi->bits < 32) return false;
+  const wf_loop *own = phi->block->loop;
+  if (!own || own->header != phi->block || phi->bits < 32) return false;
   bool is_open = false;
-  for (const wf_loop *loop = phi->block->loop; loop; loop = loop->parent)
+  for (const wf_loop *loop = own; loop; loop = loop->parent)
     is_open |= (self->facts->exits[loop->id] & ~WF_ON_ITERATION) != 0;
-  const bool is_own_end = !(self->facts->exits[phi->block->loop->id] & ~WF_ON_ITERATION);
+  const bool is_own_end = !(self->facts->exits[own->id] & ~WF_ON_ITERATION);
   for (uint32_t i = 0; is_open && i < phi->block->predecessors.count; ++i) {
     const wf_op *next = phi->incoming[i];
-    if (!wf_loop_contains(phi->block->loop, phi->block->predecessors.at[i])) {
+    if (!wf_loop_contains(own, phi->block->predecessors.at[i])) {
       if (is_own_end && wf_is_constant(next)) return false;
     } else if (next->code != WF_OP_ADD || next->args[0] != phi) {
       return false;
