@@ -5,6 +5,7 @@
 
 #include "analysis/handshakes.h"
 #include "pack/lifetimes.h"
+#include "support/vectorise.h"
 
 enum { MAX_EFFORT = 1 << 28 };
 
@@ -25,11 +26,16 @@ static void set_pair(const wf_usage *usage, bool *matrix, size_t a, size_t b) {
   if (a != b) matrix[(a * count) + b] = matrix[(b * count) + a] = true;
 }
 
+// The compiler does not vectorise a loop over `bool`.
+WF_VECTORISED static bool have_common_byte(const unsigned char *a, const unsigned char *b, size_t count) {
+  unsigned char common = 0;
+  for (size_t i = 0; i < count; ++i) common |= a[i] & b[i];
+  return common;
+}
+
 static bool meet(const finder *f, const bool *a, const bool *b) {
   f->timeline->effort += f->timeline->steps.count / sizeof(uint64_t);
-  bool met = false;
-  for (uint32_t step = 0; step < f->timeline->steps.count; ++step) met |= a[step] & b[step];
-  return met;
+  return have_common_byte((const unsigned char *)a, (const unsigned char *)b, f->timeline->steps.count);
 }
 
 static bool is_exhausted(const finder *f) { return f->timeline->effort > MAX_EFFORT; }
