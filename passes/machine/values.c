@@ -94,8 +94,8 @@ static bool overflows(const wf_machine *m, const wf_op *op, uint32_t thread) {
 static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) {
   static const wf_register NONE;
   wf_register *reg = &m->registers[op->id];
-  const wf_register *in[3];
-  for (unsigned i = 0; i < 3; ++i) in[i] = op->args[i] ? &m->registers[op->args[i]->id] : &NONE;
+  const wf_register *in[3] = {&m->registers[op->args[0]->id]};
+  for (unsigned i = 1; i < 3; ++i) in[i] = op->args[i] ? &m->registers[op->args[i]->id] : &NONE;
   wf_goal *ways = op->code == WF_OP_SELECT && m->coverage ? m->coverage->choices[op->id] : NULL;
   if (ways) {
     bool taken = wf_get(m, op->args[0], threads.at[0]);

@@ -171,16 +171,17 @@ wf_term *wf_simplify_term(wf_terms *terms, wf_term *term) {
   if (term->assumed_stamp == terms->assumed_stamp) return term->assumed;
   if (term->simplified_stamp == terms->simplified_stamp) return term->simplified;
   wf_term *result = term, *const *args = term->args;
-  if (term->kind == WF_TERM_CHOICE || term->kind == WF_TERM_OPERATION) {
-    wf_term *simple[WF_COUNT_OF(term->args)] = {0};
-    for (unsigned i = 0; i < WF_COUNT_OF(simple) && args[i]; ++i)
-      simple[i] = wf_simplify_term(terms, args[i]);
-    if (simple[0] == args[0] && simple[1] == args[1] && simple[2] == args[2])
-      ++terms->steps;
-    else if (term->kind == WF_TERM_CHOICE)
-      result = wf_choice_term(terms, simple[0], simple[1], simple[2]);
-    else
-      result = wf_operation_term(terms, term->opcode, term->number, term->bytes, simple[0], simple[1]);
+  if (term->kind == WF_TERM_CHOICE) {
+    wf_term *condition = wf_simplify_term(terms, args[0]), *yes = wf_simplify_term(terms, args[1]),
+            *no = wf_simplify_term(terms, args[2]);
+    const bool is_unchanged = condition == args[0] && yes == args[1] && no == args[2];
+    terms->steps += is_unchanged;
+    if (!is_unchanged) result = wf_choice_term(terms, condition, yes, no);
+  } else if (term->kind == WF_TERM_OPERATION) {
+    wf_term *a = wf_simplify_term(terms, args[0]), *b = args[1] ? wf_simplify_term(terms, args[1]) : NULL;
+    const bool is_unchanged = a == args[0] && b == args[1];
+    terms->steps += is_unchanged;
+    if (!is_unchanged) result = wf_operation_term(terms, term->opcode, term->number, term->bytes, a, b);
   }
   term->simplified = result->assumed_stamp == terms->assumed_stamp ? result->assumed : result;
   term->simplified_stamp = terms->simplified_stamp;
