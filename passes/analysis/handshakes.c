@@ -94,9 +94,7 @@ static bool is_memory_fence(const wf_op *op) {
   return op->code == WF_OP_FENCE && op->variant == WF_FENCE_MEMORY;
 }
 
-// Threads that meet at a barrier in every iteration wait there, and none for another's flag.
 static void find_polls(search *self, wf_handshakes *found) {
-  if (meets_every_iteration(self)) return;
   bool has_fence = false, tests_mbarrier = false;
   EACH_LOOP_OP (op, self) {
     has_fence |= is_memory_fence(*op);
@@ -175,7 +173,8 @@ static void find_flag_stores(const wf_facts *facts, wf_handshakes *found) {
   wf_arena_free(&arena);
 }
 
-wf_handshakes wf_find_handshakes(wf_arena *arena, const wf_facts *facts) {
+// Threads that meet at a barrier in every iteration wait there, and for no flag of their own block.
+static wf_handshakes find_handshakes(wf_arena *arena, const wf_facts *facts, bool between_blocks) {
   const wf_program *program = facts->program;
   wf_handshakes found = {.count = facts->count,
                          .roles = WF_NEW_ARRAY(arena, uint8_t, program->ops.count),
@@ -183,10 +182,18 @@ wf_handshakes wf_find_handshakes(wf_arena *arena, const wf_facts *facts) {
   uint32_t *seen = WF_NEW_ARRAY(arena, uint32_t, program->ops.count);
   WF_EACH (loop, program->loops) {
     search self = {.facts = facts, .loop = *loop, .seen = seen};
-    find_polls(&self, &found);
+    if (between_blocks || !meets_every_iteration(&self)) find_polls(&self, &found);
     wf_arena_free(&self.arena);
   }
   WF_EACH (op, program->ops) found.roles[(*op)->id] |= fixed_role(*op);
   if (found.has_flags) find_flag_stores(facts, &found);
   return found;
+}
+
+wf_handshakes wf_find_handshakes(wf_arena *arena, const wf_facts *facts) {
+  return find_handshakes(arena, facts, false);
+}
+
+wf_handshakes wf_find_cluster_handshakes(wf_arena *arena, const wf_facts *facts) {
+  return find_handshakes(arena, facts, true);
 }

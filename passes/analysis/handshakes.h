@@ -24,6 +24,8 @@ typedef struct wf_handshakes {
 } wf_handshakes;
 
 wf_handshakes wf_find_handshakes(wf_arena *arena, const wf_facts *facts);
+// With the loops in which a whole block waits for another, as in `while (!__syncthreads_or(*flag));`.
+wf_handshakes wf_find_cluster_handshakes(wf_arena *arena, const wf_facts *facts);
 
 // Zero for a repair.
 static inline unsigned wf_handshake_of(const wf_handshakes *handshakes, const wf_op *op) {

@@ -14,10 +14,11 @@ static wf_repair *join_barrier(wf_planner *planner, const wf_op *arrival) {
   wf_ops bypasses = {0};
   if (!divider || !wf_find_bypasses(planner->arena, planner, divider, arrival, &bypasses) || !bypasses.count)
     return NULL;
-  WF_EACH (bypass, bypasses)
-    if (wf_divider_of(planner->terrain.live, (*bypass)->block, WF_LEVEL_BLOCK) &&
-        !planner->program->annotations.cluster[0])
-      return NULL;
+  WF_EACH (bypass, bypasses) {
+    const bool splits_block = wf_divider_of(planner->terrain.live, (*bypass)->block, WF_LEVEL_BLOCK);
+    if (splits_block && !planner->program->annotations.cluster[0]) return NULL;
+    if (planner->terrain.holds_up_peer[(*bypass)->id]) return NULL;
+  }
   wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_CLUSTER_BARRIER, bypasses.at[0]);
   WF_EACH (bypass, bypasses) wf_add_cluster_barrier(planner, repair, *bypass, 0);
   return repair;
@@ -41,7 +42,8 @@ static wf_repair *add_wait(wf_planner *planner, const wf_hazard *hazard, const w
     if (place->order <= arrival->order || place->block->loop != arrival->block->loop ||
         !planner->terrain.cluster_pending[place->id] || !wf_dominates(flow, arrival->block, place->block) ||
         wf_divider_of(planner->terrain.live, place->block, WF_LEVEL_BLOCK) ||
-        !wf_is_safe_to_wait(planner, place, WF_REMEDY_WARP_BARRIER))
+        !wf_is_safe_to_wait(planner, place, WF_REMEDY_WARP_BARRIER) ||
+        planner->terrain.holds_up_peer[place->id])
       continue;
     wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_CLUSTER_BARRIER, place);
     wf_add_to_repair(planner, repair, wf_draft_op(planner, WF_OP_CLUSTER_WAIT, 0, 0), place);

@@ -193,6 +193,49 @@ static bool arrives(const wf_planner *planner, const wf_op *op) {
 }
 
 static bool waits(const wf_op *op) { return op->code == WF_OP_CLUSTER_WAIT; }
+static bool never(const wf_op *op) {
+  (void)op;
+  return false;
+}
+
+static unsigned peer_handshake_of(const wf_planner *planner, const wf_op *op) {
+  return wf_handshake_of(&planner->terrain.between_blocks, op);
+}
+
+// A named barrier stays within its block.
+static bool awaits_peer(const wf_planner *planner, const wf_op *op) {
+  return op->code != WF_OP_BARRIER && peer_handshake_of(planner, op) & (WF_AWAITS_FLAG | WF_AWAITS_ARRIVALS);
+}
+static bool signals_peer(const wf_planner *planner, const wf_op *op) {
+  return op->code != WF_OP_BARRIER && peer_handshake_of(planner, op) & (WF_SETS_FLAG | WF_ARRIVES);
+}
+static bool awaits_peer_unchecked(const wf_planner *planner, const wf_op *op) {
+  return awaits_peer(planner, op) &&
+         (peer_handshake_of(planner, op) & WF_AWAITS_FLAG || is_unrehearsed(planner, op));
+}
+static bool signals_peer_unchecked(const wf_planner *planner, const wf_op *op) {
+  return signals_peer(planner, op) &&
+         (peer_handshake_of(planner, op) & WF_SETS_FLAG || is_unrehearsed(planner, op));
+}
+
+// The user's cluster barrier shows that all blocks are past the waits before its arrival, but not past one
+// between its halves.
+static bool *find_held_peers(const wf_planner *planner) {
+  static const struct {
+    start_test wait, signal;
+  } UNCHECKED[] = {{awaits_peer_unchecked, signals_peer}, {awaits_peer, signals_peer_unchecked}};
+  bool *held = WF_NEW_ARRAY(planner->arena, bool, planner->program->ops.count);
+  if (!planner->slice->uses_cluster) return held;
+  for (unsigned i = 0; i < WF_COUNT_OF(UNCHECKED); ++i) {
+    bool waits_midway = false;
+    WF_EACH (op, planner->program->ops)
+      waits_midway |= planner->terrain.cluster_pending[(*op)->id] && UNCHECKED[i].wait(planner, *op);
+    const bool *after = spread((spreading){planner, UNCHECKED[i].wait, waits_midway ? never : waits, true});
+    const bool *before = spread((spreading){planner, UNCHECKED[i].signal, waits, false});
+    for (uint32_t id = 0; id < planner->program->ops.count; ++id) held[id] |= after[id] && before[id];
+  }
+  return held;
+}
 
 // Other blocks may change global memory that this kernel updates atomically, or under a lock, at any time.
 static wf_object_set find_unsettled(const wf_planner *planner) {
@@ -225,6 +268,9 @@ bool wf_survey_terrain(wf_planner *planner, const wf_hazards *hazards) {
   terrain->skips_cluster_barrier = find_skippers(planner, is_cluster_barrier, WF_LEVEL_CLUSTER);
   terrain->holds_up_signal = find_held_signals(planner);
   terrain->cluster_pending = spread((spreading){planner, arrives, waits, true});
+  if (planner->slice->uses_cluster && !terrain->between_blocks.roles)
+    terrain->between_blocks = wf_find_cluster_handshakes(planner->arena, planner->facts);
+  terrain->holds_up_peer = find_held_peers(planner);
   return true;
 }
 
@@ -235,5 +281,6 @@ bool wf_is_safe_to_wait(const wf_planner *planner, const wf_op *place, wf_remedy
   if (is_spin(planner->slice, place->block) || terrain->holds_up_signal[place->id]) return false;
   if (remedy >= WF_REMEDY_BLOCK_BARRIER && terrain->skips_block_barrier[place->block->index]) return false;
   return remedy != WF_REMEDY_CLUSTER_BARRIER ||
-         (!terrain->skips_cluster_barrier[place->block->index] && !terrain->cluster_pending[place->id]);
+         (!terrain->skips_cluster_barrier[place->block->index] && !terrain->cluster_pending[place->id] &&
+          !terrain->holds_up_peer[place->id]);
 }

@@ -13,6 +13,8 @@ typedef struct wf_terrain {
   bool *skips_block_barrier; // by block: a thread can get here by going round a block barrier
   bool *skips_cluster_barrier;
   bool *holds_up_signal; // by op id: it lies between a wait and a signal that no sample runs together
+  bool *holds_up_peer;   // the same for a wait of the cluster, which no barrier of the block excuses
+  wf_handshakes between_blocks;
   bool *cluster_pending; // by op id: a thread may have arrived and not yet waited
 } wf_terrain;
 
