@@ -6,7 +6,7 @@
 
 #include "analysis/affine/launch.h"
 
-enum { MAX_DEPTH = 64 };
+enum { MAX_DEPTH = 64, MAX_TILE = 1 << 16 };
 
 typedef struct result {
   bool is_tried;
@@ -32,10 +32,13 @@ struct wf_thread_values *wf_new_thread_values(wf_arena *arena, const wf_facts *f
 
 static const wf_form *form_of(struct wf_thread_values *self, const wf_op *op, unsigned depth);
 
-// A thread's position in the grid is taken to fit the `int` that the source keeps it in.
+// A thread's position in the grid is taken to fit the `int` that the source keeps it in. A block's
+// index times a larger number than any tile is a hash, which is meant to wrap.
 static const wf_form *as_position(struct wf_thread_values *self, const wf_op *user, const wf_form *form) {
   const bool reads_sign = user->code == WF_OP_SDIV || user->code == WF_OP_SREM || user->code == WF_OP_SEXT;
   if (!reads_sign || user->args[0]->bits < 32 || wf_is_concrete(form)) return form;
+  WF_EACH (summand, form->sum)
+    if (summand->scale > MAX_TILE) return form;
   const bool counts_warps = wf_sum_divisor(&form->sum) % WF_WARP_SIZE == 0;
   const bool is_natural = counts_warps && wf_range_of(&self->domain, NULL, form).low >= 0;
   return is_natural ? wf_marked_exact(&self->domain, form, form->exact | WF_AS_SIGNED) : form;
