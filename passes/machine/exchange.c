@@ -1,4 +1,4 @@
-// Shuffles, votes and the like. They make lanes meet, but order no memory.
+// Shuffles, votes and the like. They make lanes meet, but order no memory, except to pass on an acquire.
 #include "machine/machine.h"
 
 #include "ir/compute.h"
@@ -76,6 +76,34 @@ static bool misses_a_lane(const warp *w, wf_threads lanes) {
   return false;
 }
 
+// Experts let one lane acquire a flag for its warp, and tell the others what it found:
+//
+//   if (lane == 0) old = atom_or_acq_rel(flag, bit);
+//   old = __shfl_sync(~0u, old, 0);
+static bool tells_of_acquire(const wf_op *op) {
+  const wf_op *value = op->code == WF_OP_SHUFFLE ? op->args[WF_VALUE] : NULL;
+  for (uint32_t i = 0; value && value->incoming && i < value->block->predecessors.count; ++i)
+    if (value->incoming[i]->code == WF_OP_ATOMIC && value->incoming[i]->flags & WF_ACQUIRE) return true;
+  return false;
+}
+
+// Each lane learns what the lane that it reads has acquired, and nothing of that lane's own accesses.
+static void learn_from_sources(wf_machine *m, const warp *w, wf_threads lanes) {
+  const wf_view *known = NULL;
+  wf_channel told = {0};
+  wf_acquirer cache = {0};
+  WF_EACH_THREAD (thread, lanes) {
+    const uint32_t from = wf_shuffle_source(m, w->op, thread), source = w->first + from;
+    if (source == thread || !(w->present >> from & 1) || !m->views[source]) continue;
+    if (m->views[source] != known) {
+      told = (wf_channel){0};
+      cache = (wf_acquirer){0};
+      wf_release(m->arena, m->width, &told, known = m->views[source], source, 0);
+    }
+    wf_acquire_thread(m, &cache, &told, thread);
+  }
+}
+
 wf_threads wf_step_exchange(wf_machine *m, const wf_op *op, wf_threads threads) {
   for (uint32_t begin = 0, end = 0; begin < threads.count; begin = end) {
     warp w = {m, op, threads.at[begin] / WF_WARP_SIZE * WF_WARP_SIZE, 0};
@@ -84,6 +112,7 @@ wf_threads wf_step_exchange(wf_machine *m, const wf_op *op, wf_threads threads) 
     wf_threads lanes = {threads.at + begin, end - begin};
     if (m->has_company && !m->insists && misses_a_lane(&w, lanes)) return threads;
     exchange(&w, lanes, m->buffer + begin);
+    if (tells_of_acquire(op)) learn_from_sources(m, &w, lanes);
   }
   wf_set_values(m, op, threads, m->buffer);
   m->registers[op->id].raw = op->code == WF_OP_SHUFFLE && op->bits > 1 ? wf_raw(m, op->args[WF_VALUE]) : 0;

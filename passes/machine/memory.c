@@ -84,31 +84,6 @@ static void acquire_flags(wf_machine *m, const wf_op *op, wf_threads threads) {
   WF_EACH_THREAD (thread, threads) wf_acquire_thread(m, &cache, flag_at(m, op, thread), thread);
 }
 
-static bool is_shuffled(const wf_op *result) {
-  WF_EACH (next, result->block->successors)
-    WF_EACH (op, (*next)->ops) {
-      const wf_op *value = (*op)->code == WF_OP_SHUFFLE ? (*op)->args[WF_VALUE] : NULL;
-      if (!value || value->code != WF_OP_PHI) continue;
-      for (uint32_t i = 0; i < value->block->predecessors.count; ++i)
-        if (value->incoming[i] == result) return true;
-    }
-  return false;
-}
-
-// Experts let one lane acquire a flag for its warp, and tell the others what it found:
-//
-//   if (lane == 0) old = atom_or_acq_rel(flag, bit);
-//   old = __shfl_sync(~0u, old, 0);
-static void acquire_for_warps(wf_machine *m, const wf_op *op, wf_threads threads) {
-  wf_acquirer cache = {0};
-  if (!carries_order(m, op) || !is_shuffled(op)) return;
-  WF_EACH_THREAD (thread, threads) {
-    const wf_channel *flag = flag_at(m, op, thread);
-    const uint32_t first = thread - thread % WF_WARP_SIZE;
-    for (uint32_t lane = first; lane < first + WF_WARP_SIZE; ++lane) wf_acquire_thread(m, &cache, flag, lane);
-  }
-}
-
 // Experts let every writer fence before a barrier, and one thread signal after it with no fence of its own.
 static void relay_fences(wf_machine *m, wf_channel *flag, uint32_t thread) {
   const uint32_t first = thread / m->stride * m->stride;
@@ -313,7 +288,6 @@ void wf_step_access(wf_machine *m, const wf_op *op, wf_threads threads) {
     update(m, op, threads);
     release_flags(m, op, threads);
     acquire_flags(m, op, threads);
-    if (op->flags & WF_ACQUIRE) acquire_for_warps(m, op, threads);
     m->trace->steps += 8ULL * threads.count;
     break;
   default: copy(m, op, threads);

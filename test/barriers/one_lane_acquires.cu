@@ -2,6 +2,9 @@
 // DEFINE: %{build} = %ptx -O2 %plugin -Rpass=warpfence -Rpass-missed=warpfence %s -o %t.ptx
 // RUN: %{build} -DTELL='before = __nvvm_shfl_sync_idx_i32(~0U, before, 0, 31)' 2>&1 | count 0
 // RUN: %{build} -DTELL='before |= warp' 2>&1 | FileCheck %s
+// Nor have they before the shuffle, or if they ask another lane.
+// RUN: %{build} -DTELL='out[64 + threadIdx.x] = slots[0]; before = __shfl_sync(~0U, before, 0)' 2>&1 | FileCheck %s
+// RUN: %{build} -DTELL='before = __shfl_xor_sync(~0U, before, 1) | warp' 2>&1 | FileCheck %s
 // CHECK: reads 'slots{{.*}} inserted
 
 KERNEL(64) {
