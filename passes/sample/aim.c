@@ -5,7 +5,7 @@
 #include "sample/samples.h"
 #include "support/math.h"
 
-enum { MAX_AIMED = 8, MAX_GUARDED = 3, USUAL_TRIPS = 2 };
+enum { MAX_AIMED = 8, MAX_GUARDED = 3, USUAL_TRIPS = 2, SMALL_KERNEL = 2000 };
 
 // The prover follows barriers and cp.async, and no other protocol.
 static const char *find_obstacle(const wf_slice *slice) {
@@ -19,6 +19,23 @@ static const char *find_obstacle(const wf_slice *slice) {
       if (object->accepted && object->space == WF_SPACE_SHARED) return "it has intended races";
   }
   return NULL;
+}
+
+// Beside a protocol nothing is proved, but the pairs of plain accesses that stay open are still worth aiming
+// at. Between the roles of a pipeline nearly all do, and its inputs have to be scaled together.
+static bool can_aim_beside_protocol(const wf_slice *slice) {
+  const wf_program *program = slice->facts->program;
+  WF_EACH (loop, program->loops)
+    if (slice->loops[(*loop)->id].paired) return false;
+  return program->ops.count <= SMALL_KERNEL;
+}
+
+// The protocol may well order the pair, so one that no sample can reach is no cause for doubt.
+static bool is_easy_target(const wf_open_pair *pair) {
+  if (!pair->witness) return false;
+  WF_EACH (run, pair->witness->runs)
+    if (run->trips > WF_MAX_TRIPS) return false;
+  return wf_is_plain_access(pair->first->code) && wf_is_plain_access(pair->second->code);
 }
 
 static bool are_moving_stores(const wf_facts *facts, const wf_open_pair *pair) {
@@ -114,7 +131,8 @@ static const char *name_pair(const wf_survey *survey, const wf_op *const pair[2]
 
 wf_aim wf_take_aim(wf_survey *survey, uint32_t first) {
   const wf_facts *facts = survey->slice->facts;
-  wf_aim aim = {.obstacle = find_obstacle(survey->slice)};
+  const char *protocol = find_obstacle(survey->slice);
+  wf_aim aim = {.obstacle = protocol && !can_aim_beside_protocol(survey->slice) ? protocol : NULL};
   wf_object_set objects = facts->in_space[WF_SPACE_SHARED];
   WF_EACH (object, facts->program->objects)
     if ((*object)->scratch) wf_set_add(&objects, *object);
@@ -128,11 +146,13 @@ wf_aim wf_take_aim(wf_survey *survey, uint32_t first) {
     survey->steps += proof.steps;
     aim.obstacle = proof.obstacle;
     WF_EACH (pair, proof.open) {
+      if (protocol && !is_easy_target(pair)) continue;
       if (!aim.open[0]) aim.open[0] = pair->first, aim.open[1] = pair->second;
       if (is_worth_a_launch(facts, pair)) add_launch(survey, &aim, base, pair);
-      add_loops(survey, &aim, pair);
+      if (!protocol) add_loops(survey, &aim, pair);
     }
   }
+  if (protocol) aim.obstacle = protocol;
   aim.is_proved = !aim.obstacle && !aim.open[0];
   if (!first || !aim.is_proved)
     survey->unproved = aim.open[0] && !aim.obstacle ? name_pair(survey, aim.open) : aim.obstacle;
