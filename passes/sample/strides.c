@@ -9,8 +9,10 @@
 #include "ir/compute.h"
 #include "support/map.h"
 
+#include <stdlib.h>
+
 enum { THREAD = 0, BLOCK = 3, ITERATION = 6 }; // the axes; there is one for each depth of loop
-enum { FAR = 1024, UNKNOWN = 4099, MIN_TILE = 4 };
+enum { FAR = 1024, UNKNOWN = 4099, MIN_TILE = 4, MAX_POINTS = 128 };
 
 typedef struct prober {
   wf_arena arena;
@@ -23,6 +25,13 @@ typedef struct prober {
 
 static unsigned axis_of(const wf_loop *loop) { return ITERATION + loop->depth; }
 
+// In `s[t ^ 32 * k]` the counter looks like a stride from the first thread, but only picks a partner.
+static bool permutes_threads(const wf_facts *facts, const wf_op *op) {
+  const unsigned a = wf_depends(facts, op->args[0]), b = wf_depends(facts, op->args[1]);
+  const unsigned both = WF_ON_THREAD | WF_ON_ITERATION;
+  return op->code == WF_OP_XOR && (a & both) != both && (b & both) != both && ((a | b) & both) == both;
+}
+
 static uint64_t value_of(const prober *self, const uint64_t *at, const wf_op *op, unsigned axis,
                          unsigned step) {
   if (wf_is_constant(op)) return op->number;
@@ -34,7 +43,8 @@ static uint64_t value_of(const prober *self, const uint64_t *at, const wf_op *op
     bool advances = axis == axis_of(op->block->loop) && !self->slice->loops[op->block->loop->id].geometric;
     return advances ? self->origin[op->incoming[1]->id] : at[op->incoming[0]->id];
   }
-  if (!wf_is_arithmetic(op->code) || op->code == WF_OP_SELECT || op->code == WF_OP_OPAQUE)
+  if (!wf_is_arithmetic(op->code) || op->code == WF_OP_SELECT || op->code == WF_OP_OPAQUE ||
+      permutes_threads(self->slice->facts, op))
     return (UNKNOWN + 2 * (op->id % FAR)) & wf_low_mask(op->bits);
   return wf_compute(op->code, op->bits, op->args[0]->bits, at[op->args[0]->id],
                     op->args[1] ? at[op->args[1]->id] : 0, op->args[2] ? at[op->args[2]->id] : 0);
@@ -58,12 +68,20 @@ static int64_t change(prober *self, const wf_op *op, unsigned axis, unsigned ste
   return (int32_t)(values_at(self, axis, step)[op->id] - self->origin[op->id]);
 }
 
+// Twice as far moves an index about twice as much, and a hash by anything.
+static bool grows_steadily(prober *self, const wf_op *op, unsigned axis, int64_t slope) {
+  return slope > 0 && llabs(change(self, op, axis, 2 * FAR) - 2 * slope) <= slope / 4;
+}
+
 // Keeps the block short of the thread along `axis` that moves the value as far as a step along `other` does.
 static void limit(prober *self, const wf_op *op, unsigned axis, unsigned other, int64_t least) {
-  int64_t slope = change(self, op, axis, FAR), stride = change(self, op, other, 1);
-  int64_t thread = slope > 0 ? stride * FAR / slope : 0;
-  if (thread >= least && thread < self->limits[axis] && change(self, op, axis, (unsigned)thread) == stride)
-    self->limits[axis] = (unsigned)thread;
+  const int64_t slope = change(self, op, axis, FAR), stride = change(self, op, other, 1);
+  const int64_t thread = grows_steadily(self, op, axis, slope) ? stride * FAR / slope : 0;
+  if (thread < least || thread >= self->limits[axis] || self->points.count >= MAX_POINTS) return;
+  if (change(self, op, axis, (unsigned)thread) != stride) return;
+  // In `sums[k + t / 32]` all the threads before it are one warp, and who numbers warps expects several.
+  const bool numbers_groups = other >= ITERATION && !change(self, op, axis, (unsigned)thread - 1);
+  if (!numbers_groups) self->limits[axis] = (unsigned)thread;
 }
 
 // Under such a branch a stride bounds the threads that take it, and not the block.
