@@ -170,20 +170,24 @@ static bool absorb(LLVMValueRef call, prepared *callee) {
   return true;
 }
 
-// A recursive function that only computes, such as `log2(8)`, unfolds by one level in each round.
+// A recursive function that only computes, such as `log2(8)`, unfolds by one level in each round. One that
+// calls itself twice would double in each.
 static bool folds_away(const wf_workshop *workshop, LLVMValueRef call, LLVMValueRef original) {
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); ++i)
     if (!LLVMIsAConstantInt(LLVMGetOperand(call, i))) return false;
   const prepared *callee = wf_map_find(&workshop->functions, original);
   if (callee->in_progress || callee->will_move || callee->size > MAX_UNFOLDED) return false;
+  unsigned recursions = 0;
   WF_EACH_BLOCK (block, callee->copy)
     WF_EACH_INSTRUCTION (instruction, block) {
       const bool computes = LLVMIsABinaryOperator(instruction) || LLVMIsACmpInst(instruction) ||
                             LLVMIsACastInst(instruction) || LLVMIsASelectInst(instruction);
       const bool steers = LLVMIsAPHINode(instruction) || LLVMIsATerminatorInst(instruction);
-      if (!computes && !steers && inlinable_callee(workshop, instruction) != original) return false;
+      if (computes || steers) continue;
+      if (inlinable_callee(workshop, instruction) != original) return false;
+      ++recursions;
     }
-  return true;
+  return recursions <= 1;
 }
 
 typedef struct inlining {
