@@ -6,6 +6,7 @@
 
 typedef struct wf_hints {
   unsigned limits[3]; // of the block
+  bool may_fold;      // it reads the row, and its stores would suit several
   bool powers_of_two; // an argument serves as a mask, a divisor or the end of a doubling loop
   unsigned ring;      // the most buffers that a loop counter picks one of, or zero
 } wf_hints;

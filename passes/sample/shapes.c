@@ -100,8 +100,7 @@ void wf_add_other_shapes(wf_survey *survey, const wf_launch *main) {
     wf_add_shape(survey, &small);
   if (survey->shape_is_narrowed) return;
   bool is_flat = main->block[1] * main->block[2] == 1;
-  if (is_flat && wf_reads_special(slice->facts->program, WF_THREAD_Y) &&
-      !(main->known && main->known->block[1]))
+  if (is_flat && survey->hints.may_fold && !(main->known && main->known->block[1]))
     add_folded_shape(survey, main);
   for (unsigned axis = 0; axis < 3 && !is_flat; ++axis) add_shape(survey, main, axis);
 }
