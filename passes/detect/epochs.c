@@ -11,7 +11,9 @@
 #include "support/map.h"
 #include "support/math.h"
 
-enum { MAX_GRAIN = 1024, MAX_GRAINS = 1 << 17, MAX_GRAINS_OF_ACCESS = 32 };
+enum { MAX_GRAIN = 1024, MAX_GRAINS_OF_ACCESS = 32 };
+// A table of grains has to be cleared, so a large one is made only for a run that has cost far more.
+enum { FEW_GRAINS = 1 << 17, MAX_GRAINS = 1 << 21, STEPS_PER_GRAIN = 8 };
 
 // Who made an access: a thread's id, or one of these.
 enum { WARP = WF_MAX_BLOCKS * WF_MAX_BLOCK_THREADS /* plus its number */, ANYONE = UINT16_MAX };
@@ -91,7 +93,8 @@ static bool visit_threads(checker *self, const wf_event *event, const wf_outline
   const int shift = __builtin_ctzll(area->bits | MAX_GRAIN);
   const int64_t size = (area->exact.high - area->exact.low) >> shift;
   const uint64_t count = event->bytes >> shift, pitch = event->pitch >> shift;
-  if (size > MAX_GRAINS || count * event->rows > MAX_GRAINS_OF_ACCESS) return false;
+  const int64_t affordable = (int64_t)WF_MIN(self->trace->steps / STEPS_PER_GRAIN, MAX_GRAINS);
+  if (size > WF_MAX(affordable, FEW_GRAINS) || count * event->rows > MAX_GRAINS_OF_ACCESS) return false;
   grain **grains = &self->states[area->index].grains[event->owner];
   if (!*grains) *grains = WF_NEW_ARRAY(&self->arena, grain, size);
   const int64_t origin = wf_start_in_area(self->areas, event->object) + event->origin - area->exact.low;

@@ -91,11 +91,13 @@ static bool overflows(const wf_machine *m, const wf_op *op, uint32_t thread) {
   return llabs(a * b) > UINT32_MAX && !(wf_is_constant(op->args[1]) && llabs(b) > UINT16_MAX);
 }
 
+static const wf_register *register_of(const wf_machine *m, const wf_op *operand) {
+  static const wf_register ZERO;
+  return operand ? &m->registers[operand->id] : &ZERO;
+}
+
 static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) {
-  static const wf_register NONE;
   wf_register *reg = &m->registers[op->id];
-  const wf_register *in[3] = {&m->registers[op->args[0]->id]};
-  for (unsigned i = 1; i < 3; ++i) in[i] = op->args[i] ? &m->registers[op->args[i]->id] : &NONE;
   wf_goal *ways = op->code == WF_OP_SELECT && m->coverage ? m->coverage->choices[op->id] : NULL;
   if (ways) {
     bool taken = wf_get(m, op->args[0], threads.at[0]);
@@ -104,6 +106,8 @@ static void step_arithmetic(wf_machine *m, const wf_op *op, wf_threads threads) 
   }
   reg->raw = raw_result(m, op);
   m->trace->overflowed |= overflows(m, op, WF_LAST(threads));
+  const wf_register *in[3] = {register_of(m, op->args[0]), register_of(m, op->args[1]),
+                              register_of(m, op->args[2])};
   if (reg->forced || !(in[0]->varies || in[1]->varies || in[2]->varies)) {
     uint64_t value = wf_compute(op->code, op->bits, op->variant, in[0]->scalar, in[1]->scalar, in[2]->scalar);
     wf_set_scalar(m, op, threads, reg->forced ? reg->forced - 1U : value);
