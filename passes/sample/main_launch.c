@@ -64,6 +64,11 @@ static bool exclude_thread(search *self, uint32_t thread) {
   const unsigned *block = self->launch.block;
   unsigned axis = thread >= block[0] * block[1] ? 2 : thread >= block[0];
   unsigned extent = wf_coordinate(block, thread, axis);
+  // The first thread leaves `s[blockDim.x + t]` only because the block is too large.
+  if (!thread) {
+    axis = block[1] > block[0] / 2;
+    extent = block[axis] / 2;
+  }
   // Within the launch bounds, neither a shorter row nor a single one excuses a fault.
   bool is_bounded = self->launch.origin == WF_ORIGIN_BOUNDS && !self->survey->slice->has_counts;
   if (!extent || self->stated[axis] || (is_bounded && (axis ? extent == 1 : block[1] * block[2] == 1)))
