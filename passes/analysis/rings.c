@@ -70,8 +70,8 @@ static bool is_computed(const wf_op *op) {
   return wf_is_arithmetic(op->code) && !wf_is_estimated(op->code) && !op->guard;
 }
 
-// Whether nothing but constants, counters and the thread's place goes into a value. A wrong answer only costs
-// states or knowledge.
+// Exact for the first value that is asked about. A wrong answer for a later one only costs states or
+// knowledge.
 static bool is_closed(explorer *self, const wf_op *op, unsigned depth) {
   enum { CLOSED = 1, OPEN };
   if (!op || wf_is_constant(op) || wf_lifelong_values(self->crews, op)) return true;
@@ -83,6 +83,13 @@ static bool is_closed(explorer *self, const wf_op *op, unsigned depth) {
   for (uint32_t i = 0; closed && op->incoming && i < op->block->predecessors.count; ++i)
     closed = is_closed(self, op->incoming[i], depth + 1);
   *wf_map_slot(&self->arena, &self->closed, op->id) = closed ? CLOSED : OPEN;
+  return closed;
+}
+
+bool wf_is_counted_out(const wf_crews *crews, const wf_op *op) {
+  explorer self = {.crews = crews};
+  const bool closed = is_closed(&self, op, 0);
+  wf_arena_free(&self.arena);
   return closed;
 }
 

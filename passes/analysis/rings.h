@@ -19,6 +19,9 @@ bool wf_rings_meet(wf_ring a, wf_ring b);
 // The mbarriers that an operation can name, in whichever block. `*is_remote` is set if that may be another.
 wf_ring wf_ring_of(const wf_crews *crews, const wf_op *op, bool *is_remote);
 
+// Whether nothing but constants, counters and the thread's place goes into a value.
+bool wf_is_counted_out(const wf_crews *crews, const wf_op *op);
+
 // What one kind of thread does to a ring.
 typedef struct wf_ring_part {
   wf_ring ring;

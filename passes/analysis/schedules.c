@@ -7,7 +7,9 @@
 #include "analysis/schedules.h"
 
 #include "analysis/induction.h"
+#include "ir/compute.h"
 #include "support/map.h"
+#include "support/math.h"
 
 enum { MAX_DECISIONS = 16, MAX_STEPS = 4096, MAX_DEPTH = 256 };
 
@@ -109,6 +111,7 @@ typedef struct congruence {
   const wf_crews *crews;
   wf_map assumed;  // pairs of values; a mismatch anywhere fails the whole question
   wf_map partners; // of loops
+  wf_map taken;    // the ids of the loops that are partners
   unsigned steps, depth;
 } congruence;
 
@@ -122,6 +125,8 @@ static bool iterate_alike(congruence *self, const wf_loop *a, const wf_loop *b) 
   if (!a || !b) return a == b;
   const wf_loop *partner = wf_map_find(&self->partners, a);
   if (partner) return partner == b;
+  // Else a counter that an earlier loop has left at its last value would pass for one that is still counting.
+  if ((*wf_map_slot(&self->arena, &self->taken, b->id))++) return false;
   wf_map_link(&self->arena, &self->partners, a, b);
   const wf_facts *facts = facts_of(self->crews);
   const wf_block *left = sole_exit(facts, a), *right = sole_exit(facts, b);
@@ -216,6 +221,50 @@ bool wf_run_in_step(const wf_crews *crews, const wf_block *a, const wf_block *b)
   return same;
 }
 
+// A counter that starts from constants, and to which only constants are added.
+static bool only_rises(wf_arena *arena, wf_map *seen, const wf_op *op, unsigned depth) {
+  if (wf_is_constant(op) || (*wf_map_slot(arena, seen, op->id))++) return true;
+  if (depth > MAX_DEPTH) return false;
+  bool rises = op->incoming != NULL;
+  for (uint32_t i = 0; rises && i < op->block->predecessors.count; ++i)
+    rises = only_rises(arena, seen, op->incoming[i], depth + 1);
+  const bool grows =
+      op->code == WF_OP_ADD || op->code == WF_OP_UDIV || op->code == WF_OP_SDIV || op->code == WF_OP_LSHR;
+  if (grows && wf_is_constant(op->args[1]) && wf_signed(op->args[1]->number, op->bits) >= 0)
+    return only_rises(arena, seen, op->args[0], depth + 1);
+  return rises;
+}
+
+// Whether it compares such a counter with a constant, and is the way that the larger counts go.
+static bool stays_taken(decision made) {
+  const wf_op *test = made.condition;
+  if (!wf_is_comparison(test->code) || wf_is_constant(test->args[0]) == wf_is_constant(test->args[1]))
+    return false;
+  const bool is_second = wf_is_constant(test->args[0]);
+  const uint64_t operands[2] = {test->args[!is_second]->number, wf_low_mask(test->variant - 1U)};
+  const uint64_t at_last =
+      wf_compute(test->code, test->bits, test->variant, operands[!is_second], operands[is_second], 0);
+  const bool singles_out = (test->code == WF_OP_EQ || test->code == WF_OP_NE) && operands[0];
+  wf_arena arena = {0};
+  const bool stays =
+      at_last == made.value && !singles_out && only_rises(&arena, &(wf_map){0}, test->args[is_second], 0);
+  wf_arena_free(&arena);
+  return stays;
+}
+
+bool wf_skips_only_first(const wf_crews *crews, const wf_block *block, const wf_block *outer) {
+  schedule own, shared;
+  if (!find_schedule(crews, block, &own) || !find_schedule(crews, outer, &shared)) return false;
+  for (uint32_t i = 0; i < own.count; ++i) {
+    bool is_harmless = stays_taken(own.at[i]);
+    for (uint32_t k = 0; k < shared.count; ++k)
+      is_harmless |=
+          shared.at[k].branch == own.at[i].branch && shared.at[k].comes_later == own.at[i].comes_later;
+    if (!is_harmless) return false;
+  }
+  return true;
+}
+
 static bool is_same_in_cluster(const wf_crews *crews, const wf_op *op) {
   return crews->uniformity->levels[op->id] >= WF_LEVEL_CLUSTER;
 }
@@ -267,11 +316,7 @@ static bool keeps_clusters_whole(const wf_crews *crews, const wf_op *test) {
   enum { MAX_TERMS = 8 };
   const bool is_row = crews->cluster[0] == crews->ranks && !(crews->ranks & (crews->ranks - 1));
   const bool is_below = test->code == WF_OP_ULT || test->code == WF_OP_SLT;
-  // A kernel that asks for its cluster's size may get a larger one than was sampled.
-  const wf_program *program = facts_of(crews)->program;
-  const bool may_grow = !program->annotations.cluster[0] && (wf_reads_special(program, WF_CLUSTER_SIZE) ||
-                                                             wf_reads_special(program, WF_CLUSTER_SIZE_X));
-  if (!is_row || may_grow || (!is_below && test->code != WF_OP_ULE && test->code != WF_OP_SLE)) return false;
+  if (!is_row || (!is_below && test->code != WF_OP_ULE && test->code != WF_OP_SLE)) return false;
   return is_ranked(crews, test->args[!is_below], NULL, MAX_TERMS) &&
          is_whole_clusters(crews, test->args[is_below], NULL, MAX_TERMS);
 }

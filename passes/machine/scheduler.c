@@ -92,11 +92,12 @@ static wf_threads execute(wf_machine *m, const wf_op *op, wf_threads threads) {
 
 // A repair's operands belong to no block.
 static void evaluate_operands(wf_machine *m, const wf_op *op, wf_threads threads) {
-  for (unsigned i = 0; i < WF_ROLES; ++i)
-    if (op->args[i] && !op->args[i]->block) {
-      evaluate_operands(m, op->args[i], threads);
-      wf_step_value(m, op->args[i], threads);
-    }
+  for (unsigned i = 0; i <= WF_ROLES; ++i) {
+    const wf_op *operand = i < WF_ROLES ? op->args[i] : op->guard;
+    if (!operand || operand->block) continue;
+    evaluate_operands(m, operand, threads);
+    wf_step_value(m, operand, threads);
+  }
 }
 
 static wf_threads guarded(wf_machine *m, const wf_op *op, wf_threads threads) {

@@ -88,7 +88,8 @@ static const wf_op *find_place(const wf_planner *planner, const wf_crews *crews,
   return NULL;
 }
 
-static bool complete(wf_planner *planner, const wf_crews *crews, const half *arrivals) {
+static bool complete(wf_planner *planner, const wf_protocol *protocol, const half *arrivals) {
+  const wf_crews *crews = protocol->crews;
   const wf_hazard *earliest = NULL;
   const wf_op *place = NULL;
   WF_EACH (hazard, planner->plan->left.list) {
@@ -102,7 +103,7 @@ static bool complete(wf_planner *planner, const wf_crews *crews, const half *arr
     earliest = hazard;
     place = own;
   }
-  if (!place) return false;
+  if (!place || !wf_keep_pace(planner, protocol, &arrivals->crew, place->block)) return false;
   wf_mark_tried(planner, place, WF_REMEDY_ROLE_BARRIER, FORM_WAITING_HALF);
   wf_op *wait = wf_draft_op(planner, WF_OP_BARRIER, WF_BARRIER_SYNC, WF_ALIGNED);
   wait->number = 0; // it meets the user's arrivals
@@ -110,6 +111,7 @@ static bool complete(wf_planner *planner, const wf_crews *crews, const half *arr
   wait->args[WF_COUNT] = wf_draft_constant(planner, arrivals->count);
   wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_ROLE_BARRIER, place);
   wf_add_to_repair(planner, repair, wait, place);
+  wf_keep_to_proved_launches(planner, protocol, (wf_ring){0}, 0, repair);
   WF_PUSH(planner->arena, repair->mends, *earliest);
   return true;
 }
@@ -123,7 +125,7 @@ bool wf_await_arrivals(wf_planner *planner) {
     const wf_protocol *protocol = wf_read_protocol(planner);
     half arrivals;
     if (find_half(planner, protocol->crews, op, &arrivals) && wf_is_all_rehearsed(planner, protocol) &&
-        complete(planner, protocol->crews, &arrivals))
+        complete(planner, protocol, &arrivals))
       return true;
   }
   return false;

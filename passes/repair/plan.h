@@ -22,7 +22,8 @@ typedef struct wf_repair {
   bool splits;        // threads meet from several instructions
   bool drains;        // those that skip it keep arriving after the branch
   bool withdrawn;
-  wf_opcode *codes; // of the operations, while it is withdrawn
+  wf_opcode *codes;       // of the operations, while it is withdrawn
+  uint32_t cluster_sizes; // a bit for each size of cluster in which it runs; zero if it runs in all
   WF_VEC(wf_hazard) mends;
 } wf_repair;
 

@@ -2,6 +2,7 @@
 //
 //   each thread that signals starts an item just when the waiter comes to the wait       analysis/schedules.c
 //   item k goes to slot k % S, and arrives and expects as every other item does          analysis/rings.c
+//   each item has the waits that hold the signallers back                                pace.c
 //
 // So all items are alike, and a whole run shows the rest: that an item's signals add up to one phase, that
 // the waiter holds up nobody whom it needs, and that no later phase ends before it has looked.
@@ -48,11 +49,9 @@ static bool guards_access(const wf_planner *planner, const wf_crews *crews, cons
   return false;
 }
 
-const wf_protocol *wf_read_protocol(wf_planner *planner) {
-  if (planner->protocol) return planner->protocol;
+const wf_protocol *wf_protocol_in(const wf_planner *planner, const unsigned cluster[3]) {
   wf_protocol *protocol = WF_NEW(planner->arena, wf_protocol);
-  planner->protocol = protocol;
-  protocol->crews = wf_find_crews(planner->arena, planner->terrain.all, cluster_of(planner->plan->survey));
+  protocol->crews = wf_find_crews(planner->arena, planner->terrain.all, cluster);
   WF_EACH (block, planner->program->blocks)
     WF_EACH (op, (*block)->ops) {
       if (!(*op)->args[WF_MBARRIER] || (*op)->flags & WF_INSERTED) continue;
@@ -63,6 +62,11 @@ const wf_protocol *wf_read_protocol(wf_planner *planner) {
       WF_PUSH(planner->arena, protocol->uses, use);
     }
   return protocol;
+}
+
+const wf_protocol *wf_read_protocol(wf_planner *planner) {
+  if (!planner->protocol) planner->protocol = wf_protocol_in(planner, cluster_of(planner->plan->survey));
+  return planner->protocol;
 }
 
 bool wf_is_all_rehearsed(const wf_planner *planner, const wf_protocol *protocol) {
@@ -97,8 +101,8 @@ const wf_block *wf_block_before(const wf_planner *planner, const wf_block *block
   return before;
 }
 
-static const wf_block *step_with(const wf_planner *planner, const wf_protocol *protocol,
-                                 const wf_block *block, const wf_block *other) {
+const wf_block *wf_step_with(const wf_planner *planner, const wf_protocol *protocol, const wf_block *block,
+                             const wf_block *other) {
   while (block && !wf_run_in_step(protocol->crews, block, other)) block = wf_block_before(planner, block);
   return block;
 }
@@ -113,7 +117,7 @@ const wf_block *wf_find_step(const wf_planner *planner, const wf_protocol *proto
   for (; block; block = wf_block_before(planner, block))
     WF_EACH (use, protocol->uses)
       if (arrives(use) && wf_rings_meet(use->ring, ring) &&
-          step_with(planner, protocol, use->op->block, block))
+          wf_step_with(planner, protocol, use->op->block, block))
         return block;
   return NULL;
 }
@@ -125,6 +129,7 @@ typedef struct proof {
   wf_ring ring;
   const wf_ops *places;
   WF_VEC(const wf_ring_use *) signals;
+  uint32_t least_threads;
   bool is_remote, multicasts, has_hidden_copy, expects_bytes, is_initialised;
 } proof;
 
@@ -170,37 +175,25 @@ static uint32_t last_thread(const wf_thread_set *threads) {
   return last;
 }
 
-// Whether the user's own barrier counts on so many threads, from the role's first.
-static bool is_counted(const proof *self, uint32_t last) {
-  const wf_planner *planner = self->planner;
-  for (uint32_t id = 0; id < planner->facts->count; ++id) {
-    const wf_op *op = planner->program->ops.at[id];
-    if (op->code != WF_OP_BARRIER || !wf_is_constant(op->args[WF_COUNT]) ||
-        !wf_is_rehearsed(planner->plan->survey, op))
-      continue;
-    const wf_crew crew = wf_crew_of(self->protocol->crews, op);
-    const wf_thread_set threads = wf_threads_of(&crew);
-    if (wf_next_thread(&threads, 0) + op->args[WF_COUNT]->number > last && wf_has_thread(&threads, last))
-      return true;
-  }
-  return false;
+static wf_crew all_signallers(const proof *self) {
+  wf_crew all = {0};
+  WF_EACH (use, self->signals)
+    for (unsigned rank = 0; rank < WF_MAX_BLOCKS; ++rank)
+      all.in[rank] = wf_union_of(&all.in[rank], &(*use)->crew.in[rank]);
+  return all;
 }
 
-// The run must have had all the threads that signal, and so must every launch. Threads below a waiter exist.
-// Without any of one warp's, nothing would use the buffers at all.
-static bool are_sure_to_exist(const proof *self) {
+// The run must have had all the threads that signal, and so must every launch that waits. Threads below a
+// waiter exist.
+static bool count_threads(proof *self, const wf_crew *signallers) {
   const wf_planner *planner = self->planner;
-  wf_thread_set threads = {0};
-  WF_EACH (use, self->signals) {
-    const wf_thread_set own = wf_threads_of(&(*use)->crew);
-    threads = wf_union_of(&threads, &own);
-  }
-  const wf_thread_set waiters =
-      wf_threads_of(&self->protocol->crews->of_blocks[self->places->at[0]->block->index]);
+  const wf_thread_set threads = wf_threads_of(signallers),
+                      waiters =
+                          wf_threads_of(&self->protocol->crews->of_blocks[self->places->at[0]->block->index]);
   const uint32_t last = last_thread(&threads);
-  if (last >= wf_volume(planner->plan->survey->samples.at[0].launch->block)) return false;
-  return planner->terrain.all->shape_is_known || last <= wf_next_thread(&waiters, 0) ||
-         last / WF_WARP_SIZE == wf_next_thread(&threads, 0) / WF_WARP_SIZE || is_counted(self, last);
+  if (!planner->terrain.all->shape_is_known && last > wf_next_thread(&waiters, 0))
+    self->least_threads = last + 1;
+  return last < wf_volume(planner->plan->survey->samples.at[0].launch->block);
 }
 
 // Gives the part one start for each place: the latest block in step with it that comes before the signals
@@ -212,7 +205,8 @@ static bool find_starts(proof *self, wf_ring_part *part) {
     const wf_block *nearest = NULL;
     uint32_t site = 0;
     for (uint32_t i = 0; i < self->places->count; ++i) {
-      const wf_block *step = step_with(planner, self->protocol, (*signal)->block, self->places->at[i]->block);
+      const wf_block *step =
+          wf_step_with(planner, self->protocol, (*signal)->block, self->places->at[i]->block);
       if (!step || (nearest && step->index <= nearest->index)) continue;
       nearest = step;
       site = i;
@@ -220,7 +214,7 @@ static bool find_starts(proof *self, wf_ring_part *part) {
     if (!nearest) return false;
     while (nearest && starts[site] && !wf_dominates(&planner->facts->flow, nearest, starts[site]))
       nearest = wf_block_before(planner, nearest);
-    starts[site] = step_with(planner, self->protocol, nearest, self->places->at[site]->block);
+    starts[site] = wf_step_with(planner, self->protocol, nearest, self->places->at[site]->block);
     if (!starts[site]) return false;
   }
   for (uint32_t i = 0; i < self->places->count; ++i) {
@@ -273,13 +267,17 @@ static bool prove(proof *self) {
   if (!self->is_initialised || (self->has_hidden_copy && !self->expects_bytes)) return false;
   WF_EACH (place, *self->places)
     if (self->is_remote && !wf_is_in_step_in_cluster(self->protocol->crews, (*place)->block)) return false;
-  return are_sure_to_exist(self) && all_parts_go_round(self);
+  const wf_crew signallers = all_signallers(self);
+  WF_EACH (place, *self->places)
+    if (!wf_keep_pace(self->planner, self->protocol, &signallers, (*place)->block)) return false;
+  return count_threads(self, &signallers) && all_parts_go_round(self);
 }
 
 bool wf_ends_a_phase_for_each(const wf_planner *planner, const wf_protocol *protocol, wf_ring ring,
-                              const wf_ops *places) {
+                              const wf_ops *places, uint32_t *least_threads) {
   proof self = {.planner = planner, .protocol = protocol, .ring = ring, .places = places};
   const bool holds = prove(&self);
+  *least_threads = self.least_threads;
   wf_arena_free(&self.arena);
   return holds;
 }
@@ -295,19 +293,23 @@ static uint32_t count_turns(const wf_trace *trace, wf_ring ring) {
   return turns;
 }
 
-bool wf_rehearse_wait(wf_planner *planner, const wf_repair *repair, wf_ring ring) {
+bool wf_rehearse_wait(wf_planner *planner, const wf_repair *repair, wf_ring ring, const unsigned *cluster) {
   wf_survey *survey = planner->plan->survey;
   uint32_t wanted = 1;
   WF_EACH (wait, repair->ops)
     if ((*wait)->block->loop && wf_control_of(planner->facts, *wait) & WF_ON_INPUT) wanted = 2;
-  bool is_shown = false;
-  for (uint32_t i = 0; i < survey->samples.count && !is_shown; ++i) {
+  bool is_shown = false, ends = true;
+  // The samples themselves have been seen to end already.
+  for (uint32_t i = 0; i < survey->samples.count && ends && (cluster || !is_shown); ++i) {
     if (survey->samples.at[i].purpose > WF_PURPOSE_PATHS) continue;
     wf_arena scratch = {0};
-    wf_trace *trace = wf_run(&scratch, survey->slice, survey->samples.at[i].launch, NULL, WF_MAX_RUN_STEPS);
+    wf_launch launch = *survey->samples.at[i].launch;
+    if (cluster) memcpy(launch.blocks, cluster, sizeof launch.blocks);
+    wf_trace *trace = wf_run(&scratch, survey->slice, &launch, NULL, WF_MAX_RUN_STEPS);
     survey->steps += trace->steps;
-    is_shown = trace->ending == WF_END_DONE && !trace->cut_handshakes && count_turns(trace, ring) >= wanted;
+    ends = trace->ending == WF_END_DONE && (!trace->nudges || survey->samples.at[i].nudges);
+    is_shown |= !trace->cut_handshakes && count_turns(trace, ring) >= wanted;
     wf_arena_free(&scratch);
   }
-  return is_shown;
+  return is_shown && ends;
 }

@@ -301,11 +301,13 @@ static bool try_candidate(search *self, const candidate *wanted, const wf_hazard
   if (!places.count) return false;
   uint64_t key = wf_mix2(wf_mix2(wanted->ring.object->id, wanted->ring.first), wanted->is_behind);
   WF_EACH (place, places) key = wf_mix2(key, (*place)->id);
+  uint32_t least_threads = 0;
   if ((*wf_map_slot(planner->arena, &planner->tried_rings, key >> 1))++ ||
-      !wf_ends_a_phase_for_each(planner, self->protocol, wanted->ring, &places))
+      !wf_ends_a_phase_for_each(planner, self->protocol, wanted->ring, &places, &least_threads))
     return false;
   wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_WAIT, places.at[0]);
   WF_EACH (place, places) wf_add_to_repair(planner, repair, draft_wait(self, wanted, counter), *place);
+  wf_keep_to_proved_launches(planner, self->protocol, wanted->ring, least_threads, repair);
   note_mended(self, wanted, hazard, repair);
   return true;
 }
@@ -369,7 +371,8 @@ bool wf_drop_wrong_ring_waits(wf_planner *planner) {
   for (uint32_t i = planner->round_start; i < planner->plan->repairs.count; ++i) {
     wf_repair *repair = planner->plan->repairs.at[i];
     if (repair->withdrawn || !wf_is_ring_wait(repair)) continue;
-    if (!leaves_hazard(planner->plan, repair) && wf_rehearse_wait(planner, repair, ring_of_repair(repair)))
+    if (!leaves_hazard(planner->plan, repair) &&
+        wf_rehearse_wait(planner, repair, ring_of_repair(repair), NULL))
       continue;
     wf_withdraw(planner->program, repair);
     dropped = true;

@@ -30,7 +30,7 @@ static bool is_news(writer *self, const wf_hazard *hazard, wf_status status, con
   return !(*wf_map_slot(self->arena, &self->said, wf_mix2(key, hazard->second.object->id) >> 1))++;
 }
 
-static const char *spell(wf_arena *arena, const wf_repair *repair) {
+static const char *spell_ops(wf_arena *arena, const wf_repair *repair) {
   if (repair->remedy == WF_REMEDY_COHERENT_LOAD) return "ld.global";
   const char *text = wf_spell_repair_op(arena, repair->ops.at[0]);
   if (repair->ops.at[0]->code == WF_OP_MBARRIER_TEST && repair->mends.at->unawaited.signal)
@@ -38,6 +38,16 @@ static const char *spell(wf_arena *arena, const wf_repair *repair) {
   return repair->ops.at[0]->code == WF_OP_CLUSTER_ARRIVE
              ? wf_format(arena, "%s and barrier.cluster.wait", text)
              : text;
+}
+
+static const char *spell(wf_arena *arena, const wf_repair *repair) {
+  const char *text = spell_ops(arena, repair);
+  const char *separator = ", in clusters of ";
+  for (uint32_t sizes = repair->cluster_sizes; sizes; sizes &= sizes - 1) {
+    text = wf_format(arena, "%s%s%d", text, separator, __builtin_ctz(sizes));
+    separator = __builtin_popcount(sizes) > 2 ? ", " : " or ";
+  }
+  return repair->cluster_sizes ? wf_format(arena, "%s only", text) : text;
 }
 
 static void add_fix(const writer *self, const wf_repair *repair, const char *lead, wf_finding *finding) {

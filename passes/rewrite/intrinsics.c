@@ -113,16 +113,27 @@ static LLVMValueRef call(const emitter *self, const char *short_name, LLVMValueR
   return LLVMBuildCall2(self->builder, LLVMGlobalGetValueType(function), function, operands, count, "");
 }
 
+static const char *register_name(wf_arena *arena, wf_special special) {
+  if (special == WF_LANE) return "laneid";
+  if (special == WF_CLUSTER_SIZE) return "cluster.nctarank";
+  const char *vector = special < WF_BLOCK_SIZE_X     ? "tid"
+                       : special < WF_CLUSTER_SIZE_X ? "ntid"
+                                                     : "cluster.nctaid";
+  return wf_format(arena, "%s.%c", vector, "xyz"[special % 3]);
+}
+
+static LLVMValueRef build_test(const emitter *self, LLVMIntPredicate predicate, LLVMValueRef a,
+                               LLVMValueRef b) {
+  return LLVMBuildZExt(self->builder, LLVMBuildICmp(self->builder, predicate, a, b, ""), self->word, "");
+}
+
 static LLVMValueRef build_value(const emitter *self, const wf_op *op) {
   if (op->code == WF_OP_CONSTANT) return LLVMConstInt(self->word, op->number, false);
   if (op->code == WF_OP_SPECIAL && op->variant == WF_RING_SLOT) return self->slot;
   if (op->code == WF_OP_SPECIAL && op->variant == WF_RING_TURN) return self->turn;
-  if (op->code == WF_OP_SPECIAL) {
-    const char *vector = op->variant < WF_BLOCK_SIZE_X ? "tid" : "ntid";
-    const char *name =
-        op->variant == WF_LANE ? "laneid" : wf_format(self->arena, "%s.%c", vector, "xyz"[op->variant % 3]);
-    return call(self, wf_format(self->arena, "read.ptx.sreg.%s", name), NULL, 0);
-  }
+  if (op->code == WF_OP_SPECIAL)
+    return call(self, wf_format(self->arena, "read.ptx.sreg.%s", register_name(self->arena, op->variant)),
+                NULL, 0);
   LLVMValueRef a = build_value(self, op->args[0]), b = build_value(self, op->args[1]);
   switch (op->code) {
   case WF_OP_ADD: return LLVMBuildAdd(self->builder, a, b, "");
@@ -131,6 +142,8 @@ static LLVMValueRef build_value(const emitter *self, const wf_op *op) {
   case WF_OP_UDIV: return LLVMBuildUDiv(self->builder, a, b, "");
   case WF_OP_UREM: return LLVMBuildURem(self->builder, a, b, "");
   case WF_OP_AND: return LLVMBuildAnd(self->builder, a, b, "");
+  case WF_OP_EQ: return build_test(self, LLVMIntEQ, a, b);
+  case WF_OP_ULE: return build_test(self, LLVMIntULE, a, b);
   case WF_OP_SHL: return LLVMBuildShl(self->builder, a, b, "");
   default:
     return LLVMBuildSelect(self->builder, LLVMBuildICmp(self->builder, LLVMIntULT, a, b, ""), a, b, "");
@@ -213,6 +226,20 @@ static void build_memory_fence(const emitter *self, const wf_op *op) {
   LLVMBuildFenceSyncScope(self->builder, LLVMAtomicOrderingAcquireRelease, scope, "");
 }
 
+// `if (guard) {}` before the instruction. Returns the end of the arm, and leaves the builder there.
+static LLVMValueRef build_guard(const emitter *self, const wf_op *guard, LLVMValueRef instruction) {
+  LLVMValueRef holds = LLVMBuildIsNotNull(self->builder, build_value(self, guard), "");
+  LLVMBasicBlockRef before = LLVMGetInstructionParent(instruction), rest = wf_split_block(instruction),
+                    arm = LLVMInsertBasicBlockInContext(LLVMGetModuleContext(self->module), rest, "");
+  LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+  LLVMPositionBuilderAtEnd(self->builder, before);
+  LLVMBuildCondBr(self->builder, holds, arm, rest);
+  LLVMPositionBuilderAtEnd(self->builder, arm);
+  LLVMValueRef end = LLVMBuildBr(self->builder, rest);
+  LLVMPositionBuilderBefore(self->builder, end);
+  return end;
+}
+
 void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instruction, wf_counts *counts) {
   LLVMContextRef context = LLVMGetValueContext(instruction);
   LLVMModuleRef module = LLVMGetGlobalParent(wf_function_of(instruction));
@@ -222,6 +249,7 @@ void wf_build_repair_op(wf_arena *arena, const wf_op *op, LLVMValueRef instructi
   LLVMSetCurrentDebugLocation2(self.builder, LLVMInstructionGetDebugLoc(instruction));
   if (op->code == WF_OP_MBARRIER_TEST && op->variant)
     count_visit(&self, op, wf_count_for(counts, module, op->variant));
+  if (op->guard) instruction = build_guard(&self, op->guard, instruction);
   if (op->code == WF_OP_MBARRIER_TEST || (op->code == WF_OP_BARRIER && op->variant == WF_BARRIER_DRAIN))
     build_loop(&self, op, instruction);
   else if (op->code == WF_OP_BARRIER && !wf_is_constant(op->args[WF_ADDRESS]))
