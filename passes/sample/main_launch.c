@@ -64,6 +64,11 @@ static bool exclude_thread(search *self, uint32_t thread) {
   const unsigned *block = self->launch.block;
   unsigned axis = thread >= block[0] * block[1] ? 2 : thread >= block[0];
   unsigned extent = wf_coordinate(block, thread, axis);
+  // A thread far along the second row shows that the rows are too long, and not that there is only one.
+  if (axis == 1 && extent == 1 && thread % block[0] >= block[0] / 2) {
+    axis = 0;
+    extent = thread % block[0];
+  }
   // The first thread leaves `s[blockDim.x + t]` only because the block is too large.
   if (!thread) {
     axis = block[1] > block[0] / 2;
@@ -73,6 +78,8 @@ static bool exclude_thread(search *self, uint32_t thread) {
   bool is_bounded = self->launch.origin == WF_ORIGIN_BOUNDS && !self->survey->slice->has_counts;
   if (!extent || self->stated[axis] || (is_bounded && (axis ? extent == 1 : block[1] * block[2] == 1)))
     return false;
+  // What ruled out further rows may not hold for narrower ones.
+  if (!axis && block[1] > 1) memcpy(self->limits, self->survey->hints.limits, sizeof self->limits);
   self->limits[axis] = extent;
   self->counts_up = false;
   fit_block(self);
