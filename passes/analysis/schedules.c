@@ -201,7 +201,9 @@ static bool are_one_decision(congruence *self, decision a, decision b) {
   if (a.value != b.value || a.loop != b.loop || a.comes_later != b.comes_later || a.branch != b.branch ||
       self->crews->uniformity->levels[wf_terminator(a.branch)->id] < WF_LEVEL_BLOCK)
     return false;
-  if (a.loop) wf_map_link(&self->arena, &self->partners, a.loop, a.loop);
+  if (!a.loop) return true;
+  wf_map_link(&self->arena, &self->partners, a.loop, a.loop);
+  ++*wf_map_slot(&self->arena, &self->taken, a.loop->id);
   return true;
 }
 

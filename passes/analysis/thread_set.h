@@ -72,4 +72,11 @@ static inline uint32_t wf_next_thread(const wf_thread_set *set, uint32_t thread)
   for (uint32_t thread = wf_next_thread(set, 0); (thread) < WF_MAX_BLOCK_THREADS;                            \
        (thread) = wf_next_thread(set, (thread) + 1))
 
+// Zero for an empty set.
+static inline uint32_t wf_last_thread(const wf_thread_set *set) {
+  uint32_t last = 0;
+  WF_EACH_MEMBER (thread, set) last = thread;
+  return last;
+}
+
 #endif

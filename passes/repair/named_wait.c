@@ -88,6 +88,14 @@ static const wf_op *find_place(const wf_planner *planner, const wf_crews *crews,
   return NULL;
 }
 
+// The count is made up only in a block that has both crews whole. Zero if the facts give the block.
+static uint32_t count_needed(const wf_crews *crews, const half *arrivals, const wf_op *place) {
+  const wf_thread_set arriving = wf_threads_of(&arrivals->crew),
+                      waiting = wf_threads_of(&crews->of_blocks[place->block->index]),
+                      both = wf_union_of(&arriving, &waiting);
+  return crews->uniformity->shape_is_known ? 0 : wf_last_thread(&both) + 1;
+}
+
 static bool complete(wf_planner *planner, const wf_protocol *protocol, const half *arrivals) {
   const wf_crews *crews = protocol->crews;
   const wf_hazard *earliest = NULL;
@@ -111,7 +119,7 @@ static bool complete(wf_planner *planner, const wf_protocol *protocol, const hal
   wait->args[WF_COUNT] = wf_draft_constant(planner, arrivals->count);
   wf_repair *repair = wf_begin_repair(planner, WF_REMEDY_ROLE_BARRIER, place);
   wf_add_to_repair(planner, repair, wait, place);
-  wf_keep_to_proved_launches(planner, protocol, (wf_ring){0}, 0, repair);
+  wf_keep_to_proved_launches(planner, protocol, (wf_ring){0}, count_needed(crews, arrivals, place), repair);
   WF_PUSH(planner->arena, repair->mends, *earliest);
   return true;
 }

@@ -169,12 +169,6 @@ static bool take_use(proof *self, const wf_ring_use *use) {
   return self->signals.count <= MAX_PART_SIGNALS;
 }
 
-static uint32_t last_thread(const wf_thread_set *threads) {
-  uint32_t last = 0;
-  WF_EACH_MEMBER (thread, threads) last = thread;
-  return last;
-}
-
 static wf_crew all_signallers(const proof *self) {
   wf_crew all = {0};
   WF_EACH (use, self->signals)
@@ -190,7 +184,7 @@ static bool count_threads(proof *self, const wf_crew *signallers) {
   const wf_thread_set threads = wf_threads_of(signallers),
                       waiters =
                           wf_threads_of(&self->protocol->crews->of_blocks[self->places->at[0]->block->index]);
-  const uint32_t last = last_thread(&threads);
+  const uint32_t last = wf_last_thread(&threads);
   if (!planner->terrain.all->shape_is_known && last > wf_next_thread(&waiters, 0))
     self->least_threads = last + 1;
   return last < wf_volume(planner->plan->survey->samples.at[0].launch->block);

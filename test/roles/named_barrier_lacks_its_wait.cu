@@ -3,6 +3,9 @@
 // CHECK: inserted bar.sync 3, 96
 // CHECK-NOT: inserted
 //
+// A block with nobody to arrive runs as it was written.
+// RUN: ptxrun %t.repaired.ptx --block=32
+//
 // None is added if an arrival may be missing, or if the count is not that of the two roles.
 // DEFINE: %{warns} = %ptx -O2 %plugin -Rpass=warpfence %s -o %t
 // RUN: %{warns} "-DROUNDS=n - 2 * (n == 77)" 2>&1 | FileCheck %s --check-prefix=LEFT
