@@ -230,11 +230,31 @@ static bool only_rises(wf_arena *arena, wf_map *seen, const wf_op *op, unsigned 
   bool rises = op->incoming != NULL;
   for (uint32_t i = 0; rises && i < op->block->predecessors.count; ++i)
     rises = only_rises(arena, seen, op->incoming[i], depth + 1);
-  const bool grows =
-      op->code == WF_OP_ADD || op->code == WF_OP_UDIV || op->code == WF_OP_SDIV || op->code == WF_OP_LSHR;
-  if (grows && wf_is_constant(op->args[1]) && wf_signed(op->args[1]->number, op->bits) >= 0)
+  if (op->code == WF_OP_ADD && wf_is_constant(op->args[1]) && wf_signed(op->args[1]->number, op->bits) >= 0)
     return only_rises(arena, seen, op->args[0], depth + 1);
   return rises;
+}
+
+// The `i` of `(long)(i - 2) / 4`, with which the value rises.
+static const wf_op *counter_in(const wf_op *op) {
+  for (;; op = op->args[0]) {
+    const bool by_constant = wf_is_constant(op->args[1]);
+    switch (op->code) {
+    case WF_OP_ZEXT:
+    case WF_OP_SEXT: break;
+    case WF_OP_ADD:
+    case WF_OP_SUB:
+      if (!by_constant) return op;
+      break;
+    case WF_OP_UDIV:
+    case WF_OP_SDIV:
+    case WF_OP_LSHR:
+    case WF_OP_ASHR:
+      if (!by_constant || wf_signed(op->args[1]->number, op->bits) < 0) return op;
+      break;
+    default: return op;
+    }
+  }
 }
 
 // Whether it compares such a counter with a constant, and is the way that the larger counts go.
@@ -248,8 +268,8 @@ static bool stays_taken(decision made) {
       wf_compute(test->code, test->bits, test->variant, operands[!is_second], operands[is_second], 0);
   const bool singles_out = (test->code == WF_OP_EQ || test->code == WF_OP_NE) && operands[0];
   wf_arena arena = {0};
-  const bool stays =
-      at_last == made.value && !singles_out && only_rises(&arena, &(wf_map){0}, test->args[is_second], 0);
+  const bool stays = at_last == made.value && !singles_out &&
+                     only_rises(&arena, &(wf_map){0}, counter_in(test->args[is_second]), 0);
   wf_arena_free(&arena);
   return stays;
 }

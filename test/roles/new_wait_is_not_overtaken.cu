@@ -1,5 +1,5 @@
 // The producer's own wait keeps it from overtaking a restored one. It may be left out of the first turn.
-// RUN: %repairs race,deadlock --n=8 "-DWAITS=i >= 2" -DSKEW=0 | FileCheck %s
+// RUN: %repairs race,deadlock --n=8 "-DWAITS=(long)i - 2 >= 0" -DSKEW=0 | FileCheck %s
 // CHECK: inserted mbarrier.try_wait.parity on the mbarrier 'filled[0]'
 //
 // If inputs or late items can do without it, or choose its phase, a new wait could hang.
