@@ -18,6 +18,10 @@
 #endif
 #define _CG_CLUSTER_INTRINSICS_AVAILABLE 1
 
+// nvcc's own preamble includes these, and host code relies on it.
+#include <math.h>
+#include <time.h>
+
 #undef __managed__
 #define __managed__ __device__
 
