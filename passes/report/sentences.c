@@ -117,7 +117,7 @@ static const char *sentence(wf_arena *arena, const wf_hazard *hazard, const wf_f
              *second = finding->second.thread;
   uint32_t stride = wf_block_stride(hazard->launch);
   if (hazard->handover) return handover_sentence(arena, hazard, finding);
-  if (!hazard->first.op && hazard->second.op->code == WF_OP_TENSOR_ALLOCATE)
+  if (!hazard->first.op && hazard->second.op && hazard->second.op->code == WF_OP_TENSOR_ALLOCATE)
     return wf_format(arena,
                      "%s allocates tensor memory with block %u here before that block may have started",
                      second, hazard->first.thread / stride);
