@@ -5,7 +5,7 @@ import subprocess
 
 
 def static_bytes(ptx: str, arch: str) -> dict[str, int]:
-    command = ["ptxas", "-v", "-O1", f"-arch={arch}", ptx, "-o", f"{ptx}.cubin"]
+    command = ["ptxas", "-v", f"-arch={arch}", ptx, "-o", f"{ptx}.cubin"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     entries = [entry.split("'", 1) for entry in log.split("entry function '")[1:]]
     return {name: sum(map(int, re.findall(r"(\d+) bytes smem", text))) for name, text in entries}
