@@ -11,10 +11,7 @@
 
 // The block that runs once for each time that the operation is tried until it succeeds.
 static const wf_block *home_of(const wf_planner *planner, const wf_op *wait) {
-  const wf_loop *loop = wait->block->loop;
-  const bool is_retried =
-      loop && (planner->slice->loops[loop->id].spins || planner->slice->loops[loop->id].polls);
-  return is_retried ? wf_block_before(planner, loop->header) : wait->block;
+  return wf_is_retried(planner, wait) ? wf_block_before(planner, wait->block->loop->header) : wait->block;
 }
 
 // The block in step with `item` under which the operation stands, in no further loop; or null.

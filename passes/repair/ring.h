@@ -32,6 +32,8 @@ bool wf_may_lack_wait(const wf_hazard *hazard);
 const wf_protocol *wf_protocol_in(const wf_planner *planner, const unsigned cluster[3]);
 // In the sampled cluster.
 const wf_protocol *wf_read_protocol(wf_planner *planner);
+// Whether the wait is in a loop that tries it until it succeeds.
+bool wf_is_retried(const wf_planner *planner, const wf_op *wait);
 // Whether a run reached all the kernel's handshakes, so that one can show a new wait to hang.
 bool wf_is_all_rehearsed(const wf_planner *planner, const wf_protocol *protocol);
 // Whether other roles may be waiting for registers that the threads at `place` have yet to give up.

@@ -33,13 +33,15 @@ static uint32_t earliest_after(const wf_op *op) {
   return loop ? loop->header->ops.at[0]->order : op->order;
 }
 
+bool wf_is_retried(const wf_planner *planner, const wf_op *wait) {
+  const wf_loop *loop = wait->block->loop;
+  return loop && (planner->slice->loops[loop->id].spins || planner->slice->loops[loop->id].polls);
+}
+
 static bool guards_access(const wf_planner *planner, const wf_crews *crews, const wf_ring_use *use) {
   const wf_op *wait = use->op;
   if (wait->code != WF_OP_MBARRIER_TEST) return false;
-  const wf_loop *loop = wait->block->loop;
-  const bool is_retried =
-      loop && (planner->slice->loops[loop->id].spins || planner->slice->loops[loop->id].polls);
-  if (!(wait->flags & WF_BLOCKS) && !is_retried) return false;
+  if (!(wait->flags & WF_BLOCKS) && !wf_is_retried(planner, wait)) return false;
   for (uint32_t id = 0; id < planner->facts->count; ++id) {
     const wf_op *op = planner->program->ops.at[id];
     if (wf_is_access(op->code) && wf_has_part(planner->slice, op, WF_PART_CHECKED) &&
@@ -301,7 +303,7 @@ bool wf_rehearse_wait(wf_planner *planner, const wf_repair *repair, wf_ring ring
     if (cluster) memcpy(launch.blocks, cluster, sizeof launch.blocks);
     wf_trace *trace = wf_run(&scratch, survey->slice, &launch, NULL, WF_MAX_RUN_STEPS);
     survey->steps += trace->steps;
-    ends = trace->ending == WF_END_DONE && (!trace->nudges || survey->samples.at[i].nudges);
+    ends = wf_still_ends(&survey->samples.at[i], trace);
     is_shown |= !trace->cut_handshakes && count_turns(trace, ring) >= wanted;
     wf_arena_free(&scratch);
   }

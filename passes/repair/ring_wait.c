@@ -155,7 +155,7 @@ static bool add_to_sites(search *self, const candidate *wanted, const wf_op *op,
     while (both &&
            !(wf_dominates(flow, both, known->block) && wf_run_in_step(self->protocol->crews, both, block)))
       both = wf_block_before(planner, both);
-    *known = (site){both, op->order < known->order ? op->order : known->order};
+    *known = (site){both, WF_MIN(op->order, known->order)};
     return both != NULL;
   }
   WF_PUSH(&self->arena, *all, (site){block, op->order});

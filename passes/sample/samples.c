@@ -204,8 +204,7 @@ wf_recheck wf_recheck_kernel(wf_survey *survey, wf_arena *arena, wf_hazards *haz
 
 static wf_recheck outcome_of(const wf_sample *sample, const wf_trace *trace) {
   if (trace->ending == WF_END_LIMIT) return WF_RECHECK_LIMIT;
-  return trace->ending != WF_END_DONE || (trace->nudges && !sample->nudges) ? WF_RECHECK_HANGS
-                                                                            : WF_RECHECK_DONE;
+  return wf_still_ends(sample, trace) ? WF_RECHECK_DONE : WF_RECHECK_HANGS;
 }
 
 static wf_recheck rerun(wf_survey *survey, wf_arena *arena, const wf_sample *sample, const wf_launch *launch,

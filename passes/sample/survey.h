@@ -65,6 +65,11 @@ wf_survey *wf_survey_kernel(wf_arena *arena, wf_slice *slice, bool strict);
 // Adds the samples of shared memory that a proof made needless, since a new layout may give them a use.
 void wf_complete_survey(wf_survey *survey);
 
+// Whether a new run of the sample comes to its end, and needs no nudge unless the kernel as written did.
+static inline bool wf_still_ends(const wf_sample *sample, const wf_trace *trace) {
+  return trace->ending == WF_END_DONE && (!trace->nudges || sample->nudges);
+}
+
 // Whether a sample ran this wait, signal or copy, and cut short no loop that holds one.
 static inline bool wf_is_rehearsed(const wf_survey *survey, const wf_op *op) {
   return survey->rehearsed[op->id];
